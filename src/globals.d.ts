@@ -1,0 +1,2 @@
+/** The package version, put in by the build. */
+declare const TERMWARD_VERSION: string;

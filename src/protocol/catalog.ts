@@ -1,0 +1,27 @@
+/** The part of JSON Schema that tool parameters use. */
+export interface ParameterSchema {
+  type?: string;
+  description?: string;
+  default?: unknown;
+  enum?: string[];
+  items?: ParameterSchema;
+  anyOf?: ParameterSchema[];
+}
+
+/** A tool as plain data, written to `dist/catalog.json` at build time, so that the CLI starts without zod. */
+export interface CatalogEntry {
+  name: string;
+  description: string;
+  /** What the result holds, for help and the reference page. */
+  returns: string;
+  supervisorOnly: boolean;
+  /** Whether it changes something, and so takes a `key`. */
+  acts: boolean;
+  /** A short form on the command line, such as `read`. */
+  alias?: string;
+  /** The parameters that the command line takes by position, in order. */
+  positional: string[];
+  /** The result's fields that hold another terminal's text. */
+  untrusted: string[];
+  inputSchema: { type: 'object'; properties: Record<string, ParameterSchema>; required?: string[] };
+}

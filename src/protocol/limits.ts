@@ -1,0 +1,75 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** Every bound that a caller or the person can run into. Sizes are UTF-8 bytes. */
+export const LIMITS = {
+  requestBytes: MiB,
+  requestBytesBeforeAuth: 4 * KiB,
+  requestNesting: 64,
+  sendBytes: 256 * KiB,
+  replyTextBytes: 64 * KiB,
+  /** A client that does not read its replies is not read from until it does. */
+  unreadReplyBytes: 8 * MiB,
+  strangers: 16,
+  strangerMs: 2 * SECOND,
+  connectionsPerToken: 16,
+  callsPerConnection: 64,
+  waitDefaultMs: 45 * SECOND,
+  waitMaxMs: 60 * MINUTE,
+  /** The least patient MCP client cancels a call at 60 s. */
+  waitOverMcpMs: 50 * SECOND,
+  terminals: 128,
+  closedTerminals: 1000,
+  nameChars: 64,
+  keysPerCall: 256,
+
+  patternChars: 1024,
+  /** One batch of text may keep the pattern thread busy for this long. */
+  patternMs: 2 * SECOND,
+
+  /** Results kept for repeats under a `key`, per caller. */
+  rememberedCalls: 1024,
+  rememberedBytes: 4 * MiB,
+
+  approvalsPerCaller: 8,
+  approvalMs: 30 * MINUTE,
+
+  /** A key pressed this recently means that the person is at the terminal. */
+  userPresentMs: 3 * SECOND,
+  shellStartMs: 15 * SECOND,
+  /** Input that a program has not read yet. */
+  unreadInputBytes: 8 * MiB,
+  /** How long a program may ignore SIGHUP before it is killed. */
+  hangUpMs: 2 * SECOND,
+  /** How long the person's own shell stays listed after its exit, so that a late wait still finds the code. */
+  exitedShellMs: MINUTE,
+
+  /** Text that has left the screen and can still be read; the transcript has the rest. */
+  historyBytes: 2 * MiB,
+  /** The history grows to this while a wait has yet to search it. */
+  pinnedHistoryBytes: 32 * MiB,
+  /** A longer line is recorded in pieces. */
+  lineBytes: 32 * KiB,
+  /** Remembered screens behind cursors, per terminal. An older cursor still works, by position alone. */
+  baselines: 512,
+  scrollbackRows: 10_000,
+  columns: 1000,
+  rows: 500,
+
+  linkLineBytes: 64 * MiB,
+
+  transcriptSegmentBytes: 8 * MiB,
+  transcriptFlushMs: 250,
+
+  auditFileBytes: 8 * MiB,
+  auditFiles: 16,
+  /** Repeats of one read or refusal within this time become one record with a count. */
+  auditRepeatMs: MINUTE,
+  auditDetailChars: 4096,
+
+  /** Masking a shorter value would blank out ordinary words. */
+  maskedValueMinChars: 6,
+  credentialBytes: 16 * KiB,
+} as const;

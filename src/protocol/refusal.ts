@@ -1,0 +1,45 @@
+/** Each reason, with what it means. Programs branch on these names, so none is ever renamed. */
+export const REASONS = {
+  BadRequest: 'The line is not a JSON-RPC 2.0 request.',
+  UnknownMethod: 'There is no such tool.',
+  BadParams: 'A parameter is missing, unknown or wrong, or a `key` was reused with other parameters.',
+  Unauthenticated: 'The first request was not `auth` with a live token.',
+  TooLarge: 'The request or its text is past a limit.',
+  Busy: 'Too many connections, calls, approvals or unread input.',
+  NotDeclared: 'A plugin called what it did not declare.',
+  NotPermitted: 'Only a supervisor may do this.',
+  UnknownTerminal: 'No terminal has this id or name.',
+  SelfTarget: 'A terminal cannot do this to itself.',
+  Shielded: 'The person shielded the target.',
+  Supervised: 'The target is watched or a supervisor, and the caller is not a supervisor.',
+  AuthoriseOff: 'The target’s answer switch is off.',
+  Denied: 'The person, one of their settings or the pause said no.',
+  ApprovalPending: 'The person has not decided yet. The same call made again joins the request.',
+  AlreadyWatched: 'A watched terminal cannot become a supervisor.',
+  NotYours: 'The mark is a supervisor’s, another supervisor’s or the person’s.',
+  UserTerminal: 'The person opened this terminal, so only they close it.',
+  NameTaken: 'An open terminal has this name.',
+  TooManyTerminals: 'The workspace has as many terminals as it may.',
+  CannotStart: 'The folder or the program for a new terminal does not exist.',
+  UnsafeText: 'The text would do more than be typed.',
+  DraftInLine: 'The input line holds text that has not been submitted.',
+  UserPresent: 'The person is typing in the target.',
+  NotAtShell: 'The target is not at the prompt of a shell with shell integration.',
+  Exited: 'The target’s program has ended.',
+  OutcomeUnknown: 'The first call with this `key` was cut off. It may have taken effect, and is not repeated.',
+  StoreFailed: 'Termward could not write its records, so it did not act.',
+  Unavailable: 'This window is not connected to the terminals.',
+  Internal: 'A fault in Termward. Its log has the details.',
+} as const;
+
+export type Reason = keyof typeof REASONS;
+
+/** An expected "no". Its message says what to do next. */
+export class Refusal extends Error {
+  constructor(
+    readonly reason: Reason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
