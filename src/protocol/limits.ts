@@ -62,12 +62,22 @@ export const LIMITS = {
 
   transcriptSegmentBytes: 8 * MiB,
   transcriptFlushMs: 250,
+  /** One read or search looks through a transcript for this long, then answers with a cursor. */
+  transcriptScanMs: SECOND,
+  /** One page of a transcript's editor tab. The last page grows to twice this before it moves on. */
+  transcriptPageRecords: 2000,
+  transcriptPageBytes: 512 * KiB,
+  /** Hits listed at once when the person searches a transcript. */
+  transcriptListedHits: 1000,
 
   auditFileBytes: 8 * MiB,
   auditFiles: 16,
   /** Repeats of one read or refusal within this time become one record with a count. */
   auditRepeatMs: MINUTE,
   auditDetailChars: 4096,
+  /** What distinct reads and refusals may write in that time, per caller and in all. The rest are counted together. */
+  auditCountedBytesPerCaller: 16 * KiB,
+  auditCountedBytes: 128 * KiB,
 
   /** Masking a shorter value would blank out ordinary words. */
   maskedValueMinChars: 6,
