@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { CACHE } from '../../scripts/lib/cache.mjs';
 
 const WINDOWS = process.platform === 'win32';
-const CACHE = process.env.TERMWARD_CACHE || path.join(os.homedir(), '.cache', 'termward');
 
 /** All that a sandbox inherits, so that no key, token or editor variable of the developer reaches a test. */
 const INHERITED = WINDOWS

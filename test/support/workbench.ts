@@ -1,0 +1,133 @@
+import path from 'node:path';
+import { ROOT, VSIX } from '../../scripts/lib/project.mjs';
+import { NEWEST } from '../../scripts/lib/versions.mjs';
+import { writeSettings } from './profile';
+import { serveEditor } from './servedEditor';
+import { until } from './until';
+
+const SCREENSHOTS = path.join(ROOT, 'out', 'screenshots');
+const LOAD_MS = 90_000;
+const ACTION_MS = 30_000;
+/** How long one try gets, where the workbench may not have been listening yet and never says when it is. */
+const TRY_MS = 3_000;
+/** A colour that no test looks at. Its value in the page tells which revision of the settings is in force. */
+const REVISION_COLOUR = 'debugIcon.stepBackForeground';
+
+async function loaded(page) {
+  const marks = ['code/didStartWorkbench', 'code/didLoadExtensions'];
+  await page.waitForFunction((names) => names.every((name) => performance.getEntriesByName(name).length > 0), marks, {
+    timeout: LOAD_MS,
+  });
+}
+
+/** Runs the palette's command with exactly this title, such as `View: Toggle Terminal`, and never a near match. */
+async function runCommand(page, title) {
+  const palette = page.locator('.quick-input-widget');
+  const label = page.locator('.label-name', { hasText: new RegExp(`^${title.replace(/\W/g, '\\$&')}$`) });
+  const row = palette.locator('.monaco-list-row', { has: label }).first();
+  // An open palette never learns of a new command, and closes when a starting terminal takes the keyboard.
+  const pick = async () => {
+    if (await palette.isVisible()) await page.keyboard.press('Escape');
+    await page.keyboard.press('F1');
+    await palette.locator('.quick-input-box input').fill(`>${title}`, { timeout: TRY_MS });
+    await row.waitFor({ timeout: TRY_MS });
+    // Not a real click, which can time out after it has landed and so run the command twice.
+    return row.evaluate((element) => element.checkVisibility() && (element.click(), true), null, { timeout: TRY_MS });
+  };
+  await until(pick, `the command "${title}" in the palette`, ACTION_MS);
+}
+
+/** The terminal with the keyboard, or else the last one in view. */
+async function currentTerminal(page) {
+  const inView = page.locator('.terminal-wrapper .xterm:visible');
+  const focused = inView.and(page.locator('.focus'));
+  return (await focused.count()) > 0 ? focused : inView.last();
+}
+
+/** The rows on screen, one a line; empty when no terminal is in view. */
+async function terminalText(page) {
+  const rows = await (await currentTerminal(page)).locator('.xterm-rows > div').allTextContents();
+  return rows
+    .map((row) => row.replaceAll('\u00a0', ' ').trimEnd())
+    .join('\n')
+    .trimEnd();
+}
+
+function waitForTerminalText(page, expected, timeoutMs = ACTION_MS) {
+  const check = async () => {
+    const text = await terminalText(page);
+    if (typeof expected === 'string' ? text.includes(expected) : text.search(expected) >= 0) return text;
+    throw new Error(`The terminal shows:\n${text}`);
+  };
+  return until(check, `${expected} in the terminal`, timeoutMs);
+}
+
+/** Presses a key for each character. Enter is `\n`, and is not added. */
+async function typeInTerminal(page, text) {
+  await (await currentTerminal(page)).locator('.xterm-helper-textarea').focus();
+  await page.keyboard.type(text);
+}
+
+async function screenshot(page, name) {
+  const file = path.join(SCREENSHOTS, `${name}.png`);
+  await page.screenshot({ path: file });
+  return file;
+}
+
+async function applySettings(page, sandbox, settings, revision) {
+  const colour = `#${revision.toString(16).padStart(6, '0')}`;
+  const colours = { ...settings['workbench.colorCustomizations'], [REVISION_COLOUR]: colour };
+  const inForce = ([variable, value]) =>
+    getComputedStyle(document.querySelector('.monaco-workbench')).getPropertyValue(variable).trim() === value;
+  // Written again on each try, since the file's watcher starts some time after the window.
+  const apply = () => {
+    writeSettings(sandbox, 'Machine', { ...settings, 'workbench.colorCustomizations': colours });
+    return page.waitForFunction(inForce, [`--vscode-${REVISION_COLOUR.replace('.', '-')}`, colour], {
+      timeout: TRY_MS,
+    });
+  };
+  await until(apply, 'the new settings to be in force', ACTION_MS);
+}
+
+/**
+ * A real VS Code in a headless browser, with the VSIX installed and an empty workspace open.
+ * `files` maps workspace paths to contents; `extensions` lists further VSIX files or extension folders.
+ */
+export async function startWorkbench({ version = NEWEST.server, settings = {}, extensions = [], ...options } = {}) {
+  const { page, sandbox, address, stop } = await serveEditor({
+    ...options,
+    version,
+    settings,
+    extensions: [VSIX, ...extensions],
+  });
+  page.setDefaultTimeout(ACTION_MS);
+  page.setDefaultNavigationTimeout(LOAD_MS);
+  page.on('dialog', (dialog) => dialog.accept());
+  try {
+    await page.goto(address.href);
+    await loaded(page);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  let revision = 0;
+  return {
+    page,
+    sandbox,
+    stop,
+    runCommand: (title) => runCommand(page, title),
+    terminalText: () => terminalText(page),
+    waitForTerminalText: (expected, timeoutMs) => waitForTerminalText(page, expected, timeoutMs),
+    typeInTerminal: (text) => typeInTerminal(page, text),
+    screenshot: (name) => screenshot(page, name),
+    /** Merges into the earlier settings; `undefined` removes one. */
+    setSettings: (changes) => applySettings(page, sandbox, (settings = { ...settings, ...changes }), ++revision),
+    async reload() {
+      await Promise.all([
+        page.waitForEvent('load', { timeout: LOAD_MS }),
+        runCommand(page, 'Developer: Reload Window'),
+      ]);
+      await loaded(page);
+    },
+  };
+}
