@@ -1,0 +1,178 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { until, withDeadline } from '../protocol/emitter';
+import { messageOf } from '../protocol/errors';
+import { LIMITS } from '../protocol/limits';
+import type { Hit } from '../store/transcripts/pages';
+import { TranscriptPager } from './transcriptPager';
+import type { TranscriptStyles } from './transcriptStyles';
+import { documentText, type Line, locate, renderFailure, renderPage } from './transcriptText';
+
+export type Move = 'first' | 'earlier' | 'later' | 'latest';
+
+/** VS Code takes new text in its own time, and says nothing if it gave up. */
+const REDRAW_MS = 3000;
+
+/** One open transcript: its page, and where its editors are scrolled to. */
+export class TranscriptTab {
+  /** Settles once the first page has been read. */
+  readonly loaded: Promise<void>;
+  private readonly pager: TranscriptPager;
+  private lines: Line[] = [];
+  private failure: string | undefined;
+  private withTimes = false;
+  private following = true;
+  /** The top line after the last scroll to the bottom. Only the person scrolls that editor above it. */
+  private resting: { editor: vscode.TextEditor; top: number } | undefined;
+  private moving = false;
+  private stale = false;
+  private refreshing = false;
+  private queue: Promise<unknown>;
+
+  constructor(
+    readonly uri: vscode.Uri,
+    folder: string,
+    private readonly styles: TranscriptStyles,
+    private readonly announceChange: () => void,
+  ) {
+    this.pager = new TranscriptPager(folder);
+    this.queue = this.loaded = this.read(() => this.pager.latest());
+  }
+
+  get text(): string {
+    return documentText(this.lines);
+  }
+
+  move(move: Move): Promise<void> {
+    return this.inTurn(async () => {
+      const { hasEarlier, hasLater } = this.pager.page;
+      await this.read(() => this.pager[move]());
+      await this.redraw();
+      // Land beside the text that the person came from.
+      const atTop = move === 'first' || (move === 'earlier' && !hasEarlier) || (move === 'later' && hasLater);
+      const line = atTop ? 0 : this.lines.length;
+      for (const editor of this.editors) editor.selection = new vscode.Selection(line, 0, line, 0);
+      if (atTop) await this.leaveBottomFor(new vscode.Range(0, 0, 0, 0), vscode.TextEditorRevealType.AtTop);
+      else await this.scrollToBottom();
+    });
+  }
+
+  /** Returns whether the hit is still there. */
+  goTo(hit: Hit, text: string): Promise<boolean> {
+    return this.inTurn(async () => {
+      let item = -1;
+      await this.read(async () => void (item = await this.pager.goTo(hit)));
+      await this.redraw();
+      const { line, from, to } = locate(this.lines, item, text);
+      const selection = new vscode.Selection(line, from, line, to);
+      for (const editor of this.editors) editor.selection = selection;
+      await this.leaveBottomFor(selection, vscode.TextEditorRevealType.InCenter);
+      return item >= 0;
+    });
+  }
+
+  toggleTimes(): Promise<void> {
+    return this.inTurn(async () => {
+      this.withTimes = !this.withTimes;
+      this.render();
+      await this.redraw();
+    });
+  }
+
+  /** Takes in new output. A hidden tab reads nothing, and a flood is shown a few times a second. */
+  refresh(): void {
+    this.stale = true;
+    if (!this.refreshing) void this.keepUp();
+  }
+
+  scrolled(): void {
+    if (!this.moving) this.noticeScrolling();
+  }
+
+  private async keepUp(): Promise<void> {
+    this.refreshing = true;
+    try {
+      while (this.stale && this.editors.length > 0) {
+        this.stale = false;
+        await this.inTurn(() => this.takeInOutput());
+        await delay(LIMITS.transcriptFlushMs);
+      }
+    } finally {
+      this.refreshing = false;
+    }
+  }
+
+  private async takeInOutput(): Promise<void> {
+    const { from, hasLater } = this.pager.page;
+    if (hasLater) return this.redraw();
+    this.noticeScrolling();
+    await this.read(() => this.pager.refresh(this.following));
+    const samePage = this.pager.page.from === from;
+    if (samePage) this.noticeScrolling();
+    // VS Code replaces a long text whole, which would drop what the person has selected.
+    const selected = this.editors.map((editor) => ({ editor, selections: editor.selections }));
+    await this.redraw();
+    for (const { editor, selections } of samePage ? selected : []) {
+      if (selections.some((selection) => !selection.isEmpty)) editor.selections = selections;
+    }
+    if (this.following) await this.scrollToBottom();
+  }
+
+  private noticeScrolling(): void {
+    const [editor] = this.editors;
+    const [top, bottom] = [editor?.visibleRanges[0]?.start.line, editor?.visibleRanges.at(-1)?.end.line];
+    if (top === undefined || bottom === undefined) return;
+    if (bottom >= this.lines.length - 1) this.following = true;
+    else if (this.resting && editor === this.resting.editor && top < this.resting.top) this.following = false;
+  }
+
+  private async scrollToBottom(): Promise<void> {
+    await this.reveal(new vscode.Range(this.lines.length, 0, this.lines.length, 0));
+    this.following = true;
+    const [editor] = this.editors;
+    this.resting = editor && { editor, top: editor.visibleRanges[0]?.start.line ?? 0 };
+  }
+
+  private async leaveBottomFor(range: vscode.Range, type: vscode.TextEditorRevealType): Promise<void> {
+    await this.reveal(range, type);
+    this.following = false;
+  }
+
+  private async reveal(range: vscode.Range, type?: vscode.TextEditorRevealType): Promise<void> {
+    for (const editor of this.editors) editor.revealRange(range, type);
+    // `revealRange` has no answer. After a round trip to the window, `visibleRanges` reflects it.
+    await vscode.commands.executeCommand('noop').then(undefined, () => undefined);
+  }
+
+  private async redraw(): Promise<void> {
+    const { text } = this;
+    const shown = (): boolean => this.editors.every(({ document }) => document.getText() === text);
+    if (!shown() || this.editors.length === 0) this.announceChange();
+    await withDeadline(REDRAW_MS, undefined, (signal) =>
+      until(vscode.workspace.onDidChangeTextDocument, shown, signal),
+    );
+    for (const editor of this.editors) this.styles.apply(editor, this.lines);
+  }
+
+  private async read(move: () => Promise<void>): Promise<void> {
+    this.failure = await move().then(() => undefined, messageOf);
+    this.render();
+  }
+
+  private render(): void {
+    this.lines = this.failure === undefined ? renderPage(this.pager.page, this.withTimes) : renderFailure(this.failure);
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.queue.then(() => {
+      this.moving = true;
+      return work().finally(() => (this.moving = false));
+    });
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private get editors(): vscode.TextEditor[] {
+    return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === this.uri.toString());
+  }
+}
