@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { downloadDesktop, hasDisplay, passOverDesktop, wantedEditor } from '../lib/desktop.mjs';
+import { findProgram, run } from '../lib/programs.mjs';
+import { ROOT } from '../lib/project.mjs';
+import { RELEASES } from '../lib/versions.mjs';
+import { isolated } from './isolation.mjs';
+import { NODE_WITH_TYPESCRIPT } from './mocha.mjs';
+import { NEEDS } from './needs.mjs';
+import { sum, tallyOf } from './tally.mjs';
+
+async function desktopExecutable(version) {
+  if (wantedEditor() === 'server') return undefined;
+  if (!hasDisplay() && !findProgram('xvfb-run')) return passOverDesktop('there is no display and no xvfb-run');
+  return downloadDesktop(version);
+}
+
+/** The bundle lies inside the checkout, because VS Code gives a file the API of the extension whose folder holds it. */
+async function bundle(files, outfile) {
+  const esbuild = await import('esbuild');
+  const loads = files.map((file) => `require(${JSON.stringify(`./${file}`)});`).join('');
+  const contents = `exports.run = () => require('./test/extension/index.ts').runTests(() => {${loads}});`;
+  await esbuild.build({
+    stdin: { contents, resolveDir: ROOT },
+    outfile,
+    bundle: true,
+    sourcemap: true,
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    // Tests find their fixtures from where they were written, and mocha makes a `require` from its own address.
+    define: { __dirname: JSON.stringify(path.join(ROOT, 'test/extension')), 'import.meta.url': '__filename' },
+    logLevel: 'error',
+  });
+}
+
+async function runInRelease(release, options, signal) {
+  const executable = await desktopExecutable(release.desktop);
+  if (!executable) await NEEDS.codeServer();
+  const name = executable ? `VS Code ${release.desktop}` : `code-server ${release.server}`;
+  console.log(`\n${name}`);
+  const tally = await tallyOf((tallyFile) => {
+    const plan = JSON.stringify({ ...options, tallyFile, executable, version: release.server });
+    const display = executable && process.platform === 'linux' && findProgram('xvfb-run') ? ['xvfb-run', '-a'] : [];
+    const argv = [...display, ...NODE_WITH_TYPESCRIPT, 'test/support/extensionHost.ts', plan];
+    return run(isolated(argv), { label: 'The extension host', signal });
+  });
+  return { ...tally, failures: tally.failures.map((message) => `${name}: ${message}`) };
+}
+
+/** Runs the same tests in a real extension host of each release. */
+export async function runInExtensionHosts({ part, files, grep, signal }) {
+  const testsPath = path.join(ROOT, 'out', `extension-tests-${process.pid}.js`);
+  await bundle(files, testsPath);
+  try {
+    const tallies = [];
+    for (const release of RELEASES) {
+      tallies.push(await runInRelease(release, { testsPath, grep, timeout: part.testSeconds * 1000 }, signal));
+    }
+    return sum(tallies);
+  } finally {
+    for (const file of [testsPath, `${testsPath}.map`]) fs.rmSync(file);
+  }
+}

@@ -1,0 +1,22 @@
+import { run } from '../lib/programs.mjs';
+import { isolated } from './isolation.mjs';
+import { tallyOf } from './tally.mjs';
+
+export const NODE_WITH_TYPESCRIPT = [process.execPath, '--import', 'tsx'];
+
+export function runMocha({ part, files, grep, ...options }) {
+  return tallyOf((tallyFile) => {
+    const argv = [
+      ...NODE_WITH_TYPESCRIPT,
+      'node_modules/mocha/bin/mocha.js',
+      '--reporter=scripts/testing/reporter.cjs',
+      `--reporter-option=tallyFile=${tallyFile}`,
+      `--timeout=${part.testSeconds * 1000}`,
+      '--forbid-only',
+      '--exit',
+      ...(grep ? [`--grep=${grep}`] : []),
+      ...files,
+    ];
+    return run(part.isolated ? isolated(argv) : argv, { label: 'mocha', ...options });
+  });
+}

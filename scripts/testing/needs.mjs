@@ -1,0 +1,30 @@
+import { build, writeVsix } from '../lib/build.mjs';
+import { findChromium } from '../lib/chromium.mjs';
+import { installCodeServer, installFromDebian, installPowerShell } from '../lib/install.mjs';
+import { RELEASES } from '../lib/versions.mjs';
+
+function once(prepare) {
+  let outcome;
+  return () => (outcome ??= prepare());
+}
+
+/** Lacking one of these costs only the tests that use it. */
+const warn = (error) => console.warn(`Going on without: ${error.message}`);
+
+/** What a part can ask for. Each is made ready once a run, and its failure fails every part that asks. */
+export const NEEDS = {
+  build: once(build),
+  vsix: once(writeVsix),
+  shells: once(async () => {
+    if (process.platform === 'win32') return;
+    await installFromDebian({ git: 'git', ps: 'procps', zsh: 'zsh', fish: 'fish' }).catch(warn);
+    await installPowerShell().catch(warn);
+  }),
+  namespaces: once(async () => {
+    if (process.platform === 'linux') await installFromDebian({ ip: 'iproute2', bwrap: 'bubblewrap' }).catch(warn);
+  }),
+  codeServer: once(async () => {
+    for (const { server } of RELEASES) await installCodeServer(server);
+    if (!findChromium()) await installFromDebian({ chromium: 'chromium' });
+  }),
+};

@@ -1,0 +1,41 @@
+import { runInExtensionHosts } from './extension.mjs';
+import { runLint } from './lint.mjs';
+import { runMocha } from './mocha.mjs';
+
+/**
+ * The parts of `npm test`, in the order that they run. A part's tests are the `*.test.ts` files beneath its `folder`.
+ * `minutes` limits the part and `testSeconds` one test. Both are there to end a hang, not to judge speed.
+ */
+export const PARTS = [
+  { name: 'lint', run: runLint, needs: [], minutes: 5 },
+  { name: 'harness', folder: 'scripts/testing', run: runMocha, needs: [], minutes: 3, testSeconds: 60 },
+  { name: 'unit', folder: 'test/unit', run: runMocha, needs: [], minutes: 5, testSeconds: 30 },
+  {
+    name: 'host',
+    folder: 'test/host',
+    run: runMocha,
+    needs: ['shells', 'namespaces', 'build'],
+    minutes: 8,
+    testSeconds: 60,
+  },
+  { name: 'package', folder: 'test/package', run: runMocha, needs: ['build', 'vsix'], minutes: 8, testSeconds: 300 },
+  {
+    name: 'extension',
+    folder: 'test/extension',
+    run: runInExtensionHosts,
+    needs: ['shells', 'namespaces', 'build'],
+    minutes: 8,
+    testSeconds: 60,
+  },
+  {
+    name: 'browser',
+    folder: 'test/browser',
+    run: runMocha,
+    needs: ['shells', 'namespaces', 'codeServer', 'build', 'vsix'],
+    isolated: true,
+    // code-server has no Windows build.
+    notOn: 'win32',
+    minutes: 10,
+    testSeconds: 150,
+  },
+];

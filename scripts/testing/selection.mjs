@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { ROOT } from '../lib/project.mjs';
+import { PARTS } from './parts.mjs';
+
+export const USAGE = `Usage: npm test -- [${PARTS.map(({ name }) => name).join('|')}]… [--no-build] [--grep X] [file]…`;
+
+const fromRoot = (file) => path.relative(ROOT, file).replaceAll(path.sep, '/');
+
+function testsBeneath(folder) {
+  if (!folder || !fs.existsSync(path.join(ROOT, folder))) return [];
+  const names = fs.readdirSync(path.join(ROOT, folder), { recursive: true });
+  return names.flatMap((name) => (name.endsWith('.test.ts') ? fromRoot(path.join(ROOT, folder, name)) : [])).sort();
+}
+
+/** What the command line asks for. A file brings its part with it, and narrows that part to the files named. */
+export function select(args) {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { 'no-build': { type: 'boolean' }, grep: { type: 'string' }, help: { type: 'boolean' } },
+  });
+  const all = PARTS.map((part) => ({ part, files: testsBeneath(part.folder) }));
+  const named = positionals
+    .filter((word) => !PARTS.some(({ name }) => name === word))
+    .map((file) => fromRoot(path.resolve(process.env.INIT_CWD ?? '.', file)));
+  const unknown = named.find((file) => !all.some(({ files }) => files.includes(file)));
+  if (unknown !== undefined) throw new Error(`"${unknown}" is neither a part nor one of a part's test files.`);
+
+  const runs = all.flatMap(({ part, files }) => {
+    const chosen = files.filter((file) => named.includes(file));
+    if (chosen.length > 0) return { part, files: chosen };
+    const wanted = positionals.length > 0 ? positionals.includes(part.name) : part.notOn !== process.platform;
+    return wanted ? { part, files } : [];
+  });
+  return { runs, grep: values.grep, noBuild: values['no-build'], help: values.help };
+}
