@@ -5,7 +5,6 @@ import type { TranscriptRecord } from '../../protocol/transcript';
 import { blocksAfter, blocksBefore, entriesIn, type Segment, unlessPruned } from './blocks';
 import {
   decodeRecord,
-  encodeRecord,
   isOutput,
   NEWLINE,
   parseObject,
@@ -97,12 +96,18 @@ async function stillOnScreen(
   for await (const block of blocksAfter(segments, follows)) {
     for (const { record } of entriesIn(block)) {
       if (!record) continue;
-      const same = (other: TranscriptRecord): boolean =>
-        isOutput(record) ? isOutput(other) : encodeRecord(other) === encodeRecord(record);
-      const index = screen.findIndex(same);
+      const index = screen.findIndex((other) => replaces(record, other));
       if (index >= 0) screen.splice(index, 1);
       else if (isOutput(record)) return [];
     }
   }
   return screen;
+}
+
+/** A send is known by its time and sender, since its text is filled in only once its echo shows. */
+function replaces(stored: TranscriptRecord, saved: TranscriptRecord): boolean {
+  if (isOutput(stored)) return isOutput(saved);
+  if (stored.at !== saved.at) return false;
+  if ('from' in stored) return 'from' in saved && saved.from === stored.from;
+  return 'note' in saved && saved.note === stored.note;
 }
