@@ -11,6 +11,8 @@ import { NEWEST } from './lib/versions.mjs';
 
 // Not in the checkout: VS Code puts a socket in its profile, and a socket's path has to be short.
 const PROFILES = path.join(CACHE, 'profiles');
+// The browser keeps secrets and layout by address, so the port changes only when this one is taken.
+const USUAL_PORT = 8417;
 const folder = path.resolve(process.env.INIT_CWD ?? '.', process.argv[2] ?? ROOT);
 
 /** The desktop's `code` command, or undefined where code-server has to stand in. */
@@ -45,7 +47,8 @@ async function serve() {
   await installCodeServer(NEWEST.server);
   const options = { version: NEWEST.server, profile: path.join(PROFILES, 'server'), env: process.env };
   await installInCodeServer({ ...options, vsixFiles: [VSIX] });
-  const server = await startCodeServer({ ...options, port: process.env.TERMWARD_PORT || 0, args: [folder] });
+  const listenOn = (port) => startCodeServer({ ...options, port, args: [folder] });
+  const server = await listenOn(USUAL_PORT).catch(() => listenOn(0));
   console.log(`\nVS Code with Termward is at ${server.url}\nPassword: ${server.password}\nCtrl-C stops it.`);
   const asked = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
   const ended = await Promise.race([asked, server.exited]);

@@ -20,6 +20,13 @@ async function loaded(page) {
   });
 }
 
+/** Runs in the page, in one step: lists reuse their rows, and a real click can time out after it has landed. */
+function clickIfLabelled(row, title) {
+  if (!row.checkVisibility() || row.querySelector('.label-name').textContent !== title) return false;
+  row.click();
+  return true;
+}
+
 /** Runs the palette's command with exactly this title, such as `View: Toggle Terminal`, and never a near match. */
 async function runCommand(page, title) {
   const palette = page.locator('.quick-input-widget');
@@ -31,8 +38,7 @@ async function runCommand(page, title) {
     await page.keyboard.press('F1');
     await palette.locator('.quick-input-box input').fill(`>${title}`, { timeout: TRY_MS });
     await row.waitFor({ timeout: TRY_MS });
-    // Not a real click, which can time out after it has landed and so run the command twice.
-    return row.evaluate((element) => element.checkVisibility() && (element.click(), true), null, { timeout: TRY_MS });
+    return row.evaluate(clickIfLabelled, title, { timeout: TRY_MS });
   };
   await until(pick, `the command "${title}" in the palette`, ACTION_MS);
 }
