@@ -17,6 +17,7 @@ fi
 __termward_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __termward_open=     # a prompt was shown, and its `end` is still owed
 __termward_started=0 # commands begun since that prompt
+__termward_shown=0   # times that PS1 was expanded for that prompt
 __termward_status=0  # $? at that prompt
 __termward_entry=    # the newest history entry at that prompt
 __termward_by_trap=  # there is no usable PS0, so the DEBUG trap marks the start
@@ -114,8 +115,7 @@ __termward_after() {
   __termward_entry=$(HISTTIMEFORMAT= builtin history 1)
   # bash-preexec expects to be last, and disarms itself if it sees another hook run.
   if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
-  __termward_started=0
-  __termward_open=1
+  __termward_started=0 __termward_shown=0 __termward_open=1
 }
 
 # Puts our hooks first and last, again after every command, since any may have changed PROMPT_COMMAND.
@@ -123,8 +123,9 @@ __termward_place_hooks() {
   local hook hooks=()
   for hook in ${PROMPT_COMMAND[@]+"${PROMPT_COMMAND[@]}"}; do
     [[ $hook == "$__termward_last" ]] && continue
-    hook=${hook//"$__termward_first"$'\n'/}
     hook=${hook//$'\n'"$__termward_last"/}
+    hook=${hook//"$__termward_first"$'\n'/}
+    if [[ $hook == "$__termward_first" ]]; then hook=; fi
     # What is left of ours is joined to other text, perhaps by a `;` that needs a command beside it.
     hook=${hook//"$__termward_first"/:}
     hooks+=("${hook//"$__termward_last"/:}")
@@ -151,13 +152,17 @@ __termward_mark_prompts() {
   local open='\[${__termward_nonce+' nonce='$__termward_nonce' close='}\]'
   # The subscript counts commands, and only the first finds an element: one `start` for a pasted script.
   __termward_ps0='${__termward_nonce[__termward_started++]+$({ __termward_start; } 2>/dev/null)}'
+  # After a failed history expansion (`echo "a!b"`) bash drops the line and expands PS1 again with no hook, so the
+  # second expansion carries the `end`. On a line of its own (up, then down), which readline does not redraw.
+  local again='${__termward_nonce+${__termward_nonce[__termward_shown++ == 0 || __termward_open == 0]+'
+  again+='\[\e]7770;$__termward_nonce;end;1\a\e]633;D;1\a\e[A\]\n}}'
   __termward_by_trap=
   if ! builtin shopt -q promptvars; then
-    open='\[' nonce=$__termward_nonce close='\]' __termward_by_trap=1
+    open='\[' nonce=$__termward_nonce close='\]' again= __termward_by_trap=1
     builtin export -n PS1 PS2
   fi
   if [[ $__termward_version -lt 404 || $__termward_by_trap ]]; then __termward_ps0= __termward_by_trap=1; fi
-  __termward_ps1_head=$open'\e]633;A\a'$close
+  __termward_ps1_head=$again$open'\e]633;A\a'$close
   __termward_ps1_tail=$open'\e]633;B\a\e]7770;'$nonce';ready\a'$close
   __termward_ps2_tail=$open'\e]7770;'$nonce';incomplete\a'$close
 
@@ -170,7 +175,8 @@ __termward_mark_prompts() {
 __termward_on_debug() {
   local status=$?
   # Completion and key bindings run commands while the line is still being edited.
-  if [[ $__termward_by_trap && $__termward_open && $__termward_started == 0 && ! ${COMP_LINE+set}${READLINE_LINE+set} ]]; then
+  local editing=${COMP_LINE+yes}${READLINE_LINE+yes}
+  if [[ $__termward_by_trap && $__termward_open && $__termward_started == 0 && ! $editing ]]; then
     __termward_started=1
     __termward_start >/dev/tty
   fi

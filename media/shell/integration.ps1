@@ -41,17 +41,22 @@ function global:__TermwardExitCode([string] $Line, [bool] $Succeeded) {
     if ($Succeeded) { return 0 }
 
     $native = $ExecutionContext.SessionState.PSVariable.GetValue('global:LASTEXITCODE')
-    if (-not $native -or $native -is [psobject]) { return 1 }
+    $last = if ($tree.EndBlock) { $tree.EndBlock.Statements[-1] } else { $tree }
+    $record = __TermwardNewestError
+    if ([object]::ReferenceEquals($record, $__termward.LastError)) { $record = $null }
+
+    if (-not $native -or $native -is [psobject]) {
+        # A definition leaves $? as the line before it did.
+        if (-not $record -and $last -is [Management.Automation.Language.FunctionDefinitionAst]) { return 0 }
+        return 1
+    }
 
     # A program failed in this line, but a cmdlet may have failed after it.
-    $record = __TermwardNewestError
-    if ($tree.EndBlock -and $record -is [Management.Automation.ErrorRecord] -and $record.InvocationInfo -and
-        -not [object]::ReferenceEquals($record, $__termward.LastError) -and
+    if ($record -is [Management.Automation.ErrorRecord] -and $record.InvocationInfo -and
         $record.FullyQualifiedErrorId -notmatch '^(NativeCommand|ProgramExited)') {
-        $last = $tree.EndBlock.Statements[-1].Extent
         $at = $record.InvocationInfo
-        if (-not $at.ScriptName -and $at.ScriptLineNumber -ge $last.StartLineNumber -and
-            $at.OffsetInLine -ge $last.StartColumnNumber) { return 1 }
+        if (-not $at.ScriptName -and $at.ScriptLineNumber -ge $last.Extent.StartLineNumber -and
+            $at.OffsetInLine -ge $last.Extent.StartColumnNumber) { return 1 }
     }
     $native
 }

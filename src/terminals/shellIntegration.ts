@@ -13,6 +13,12 @@ export interface IntegrationOptions {
   platform?: NodeJS.Platform;
 }
 
+export interface IntegratedLaunch extends Launch {
+  integrated: boolean;
+  /** Only for a shell that keeps a line which does not parse in its editor: type this before each command. */
+  clearLineKey?: string;
+}
+
 type Flag = 'login' | 'noRc' | 'noProfile' | 'other';
 
 interface Request {
@@ -31,6 +37,7 @@ interface Shell {
   spell: (arg: string) => string[];
   /** The arguments to run with, and the variables to add. */
   inject: (request: Request) => { args: string[]; env: Launch['env'] };
+  clearLineKey?: string;
 }
 
 const splitLetters = (arg: string) => (/^-[a-z]+$/i.test(arg) ? [...arg.slice(1)].map((flag) => `-${flag}`) : [arg]);
@@ -85,6 +92,8 @@ const zsh: Shell = {
 };
 
 const fish: Shell = {
+  // Ctrl+Alt+Shift+F12, which the script binds.
+  clearLineKey: '\x1b[24;8~',
   flags: {
     '-l': 'login',
     '--login': 'login',
@@ -153,7 +162,7 @@ const WSL_LAUNCHER = /[\\/](system32|sysnative|windowsapps)[\\/]bash(\.exe)?$/i;
 export function withShellIntegration(
   { argv, env }: Launch,
   { scriptsDir, nonce, platform = process.platform }: IntegrationOptions,
-): Launch & { integrated: boolean } {
+): IntegratedLaunch {
   if (!/^[A-Za-z0-9-]+$/.test(nonce)) throw new Error('A shell nonce may hold only letters, digits and dashes.');
   const unchanged = { argv, env, integrated: false };
   const [program = '', ...args] = argv;
@@ -171,5 +180,6 @@ export function withShellIntegration(
     argv: [program, ...injected.args],
     env: { ...env, ...injected.env, TERMWARD_NONCE: nonce },
     integrated: true,
+    ...(shell.clearLineKey && { clearLineKey: shell.clearLineKey }),
   };
 }

@@ -1,7 +1,7 @@
 # Termward's marks for zsh: see docs/shell-integration.md.
 # Read before the person's files, so that their aliases do not reach it.
 
-typeset -g __termward_line=     # the accepted line, if it holds a command
+typeset -g __termward_line=     # a line was accepted, and is neither empty nor a comment
 typeset -g __termward_started=  # that line parsed, and began to run
 typeset -g __termward_eol=      # what we put in front of PROMPT_EOL_MARK
 typeset -g __termward_fd=       # watched by the line editor until it is ready
@@ -41,8 +41,9 @@ __termward_prepare_end() {
 __termward_on_line() {
   emulate -L zsh -o extended_glob
   if [[ $1 != [[:space:]]#(\#[^$'\n']#|)[[:space:]]# ]]; then
-    __termward_line=${1%$'\n'}
-    __termward_prepare_end ';%?'
+    __termward_line=1
+    # If it never starts it has failed, though a failed history expansion leaves the status as it was.
+    __termward_prepare_end ';%(?.1.%?)'
   fi
   return 0
 }
@@ -62,7 +63,11 @@ __termward_end() {
   local code=$?
   emulate -L zsh
   if [[ ! -o prompt_sp || ! -o prompt_cr || $PROMPT_EOL_MARK != *$__termward_eol* ]]; then
-    [[ -n $__termward_line$__termward_started ]] && code=";$code" || code=
+    if [[ -n $__termward_started ]]; then
+      code=";$code"
+    else
+      code=${__termward_line:+;$(( code ? code : 1 ))}
+    fi
     __termward_mark end$code
     __termward_tell_viewer D$code
   fi

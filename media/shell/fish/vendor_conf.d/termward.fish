@@ -90,10 +90,19 @@ function __termward_install
     function __termward_on_cancel --on-event fish_cancel
         __termward_end
         __termward_open_prompt
+        # The same Ctrl-C may have cut fish_prompt short.
+        __termward_mark ready
     end
 
     function __termward_on_syntax_error --on-event fish_posterror
         __termward_end ';127'
         __termward_open_prompt
+    end
+
+    # A line that does not parse stays in the editor, and a Ctrl-C sent just then can be lost. This key clears it.
+    set -l key ctrl-alt-shift-f12
+    string match -q '3.*' $version; and set key \e'[24;8~'
+    for mode in default insert
+        bind -M $mode $key 'commandline -r ""'
     end
 end
