@@ -23,7 +23,7 @@ export class TranscriptTab {
   private withTimes = false;
   private following = true;
   /** The top line after the last scroll to the bottom. Only the person scrolls that editor above it. */
-  private resting: { editor: vscode.TextEditor; top: number } | undefined;
+  private resting: { editor: vscode.TextEditor; top: number; lines: number } | undefined;
   private moving = false;
   private stale = false;
   private refreshing = false;
@@ -103,34 +103,48 @@ export class TranscriptTab {
   }
 
   private async takeInOutput(): Promise<void> {
-    const { from, hasLater } = this.pager.page;
-    if (hasLater) return this.redraw();
-    this.noticeScrolling();
-    await this.read(() => this.pager.refresh(this.following));
-    const samePage = this.pager.page.from === from;
-    if (samePage) this.noticeScrolling();
+    const { page } = this.pager;
+    if (page.hasLater) return this.redraw();
+    await this.read(async () => {
+      const followed = this.following;
+      await this.pager.refresh(followed);
+      this.noticeScrolling();
+      if (!followed || this.following) return;
+      // The person scrolled up while the page was being read, so it must not move on after all.
+      this.pager.page = page;
+      await this.pager.refresh(false);
+    });
+    const samePage = this.pager.page.from === page.from;
+    const oldLineCount = this.editors[0]?.document.lineCount;
     // VS Code replaces a long text whole, which would drop what the person has selected.
     const selected = this.editors.map((editor) => ({ editor, selections: editor.selections }));
     await this.redraw();
     for (const { editor, selections } of samePage ? selected : []) {
       if (selections.some((selection) => !selection.isEmpty)) editor.selections = selections;
     }
+    // The person may have scrolled meanwhile, to what was then the bottom.
+    if (samePage) this.noticeScrolling(oldLineCount);
     if (this.following) await this.scrollToBottom();
   }
 
-  private noticeScrolling(): void {
+  private noticeScrolling(lineCount = this.editors[0]?.document.lineCount ?? 0): void {
     const [editor] = this.editors;
     const [top, bottom] = [editor?.visibleRanges[0]?.start.line, editor?.visibleRanges.at(-1)?.end.line];
     if (top === undefined || bottom === undefined) return;
-    if (bottom >= this.lines.length - 1) this.following = true;
+    // The text ends in a newline, so its last line is an empty one.
+    if (bottom >= lineCount - 2) this.following = true;
     else if (this.resting && editor === this.resting.editor && top < this.resting.top) this.following = false;
   }
 
   private async scrollToBottom(): Promise<void> {
+    // A text that has shrunk leaves the editor scrolled past its end, so come at the end from above.
+    if (this.lines.length < (this.resting?.lines ?? 0)) {
+      for (const editor of this.editors) editor.revealRange(new vscode.Range(0, 0, 0, 0));
+    }
     await this.reveal(new vscode.Range(this.lines.length, 0, this.lines.length, 0));
     this.following = true;
     const [editor] = this.editors;
-    this.resting = editor && { editor, top: editor.visibleRanges[0]?.start.line ?? 0 };
+    this.resting = editor && { editor, top: editor.visibleRanges[0]?.start.line ?? 0, lines: this.lines.length };
   }
 
   private async leaveBottomFor(range: vscode.Range, type: vscode.TextEditorRevealType): Promise<void> {

@@ -30,6 +30,8 @@ export class TranscriptTabs implements vscode.Disposable {
         onDidChange: this.changed.event,
         provideTextDocumentContent: (uri) => this.textOf(uri),
       }),
+      // Left to itself, VS Code folds by indentation and pins the nearest send or note to the top as a heading.
+      vscode.languages.registerFoldingRangeProvider({ scheme: SCHEME }, { provideFoldingRanges: () => [] }),
       source.onDidChange((id) => this.tabsOf(id).forEach((tab) => tab.refresh())),
       vscode.window.onDidChangeVisibleTextEditors(() => this.tabs.forEach((tab) => tab.refresh())),
       vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) =>
