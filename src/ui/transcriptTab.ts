@@ -12,6 +12,8 @@ export type Move = 'first' | 'earlier' | 'later' | 'latest';
 
 /** VS Code takes new text in its own time, and says nothing if it gave up. */
 const REDRAW_MS = 3000;
+/** New output waits this long after an upward scroll, or it would pull the view back between two turns of the wheel. */
+const GESTURE_MS = 400;
 
 /** One open transcript: its page, and where its editors are scrolled to. */
 export class TranscriptTab {
@@ -24,6 +26,7 @@ export class TranscriptTab {
   private following = true;
   /** The top line after the last scroll to the bottom. Only the person scrolls that editor above it. */
   private resting: { editor: vscode.TextEditor; top: number; lines: number } | undefined;
+  private lastScroll = { top: 0, upwardAt: -Infinity };
   private moving = false;
   private stale = false;
   private refreshing = false;
@@ -86,6 +89,8 @@ export class TranscriptTab {
   }
 
   scrolled(): void {
+    const top = this.editors[0]?.visibleRanges[0]?.start.line ?? 0;
+    this.lastScroll = { top, upwardAt: top < this.lastScroll.top ? performance.now() : this.lastScroll.upwardAt };
     if (!this.moving) this.noticeScrolling();
   }
 
@@ -93,8 +98,10 @@ export class TranscriptTab {
     this.refreshing = true;
     try {
       while (this.stale && this.editors.length > 0) {
-        this.stale = false;
-        await this.inTurn(() => this.takeInOutput());
+        if (!this.scrollingUp) {
+          this.stale = false;
+          await this.inTurn(() => this.takeInOutput());
+        }
         await delay(LIMITS.transcriptFlushMs);
       }
     } finally {
@@ -124,7 +131,8 @@ export class TranscriptTab {
     }
     // The person may have scrolled meanwhile, to what was then the bottom.
     if (samePage) this.noticeScrolling(oldLineCount);
-    if (this.following) await this.scrollToBottom();
+    if (samePage && this.scrollingUp) this.stale = true;
+    else if (this.following) await this.scrollToBottom();
   }
 
   private noticeScrolling(lineCount = this.editors[0]?.document.lineCount ?? 0): void {
@@ -184,6 +192,10 @@ export class TranscriptTab {
     });
     this.queue = done.catch(() => undefined);
     return done;
+  }
+
+  private get scrollingUp(): boolean {
+    return performance.now() - this.lastScroll.upwardAt < GESTURE_MS;
   }
 
   private get editors(): vscode.TextEditor[] {
