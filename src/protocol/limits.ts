@@ -47,17 +47,22 @@ export const LIMITS = {
   exitedShellMs: MINUTE,
 
   /** Text that has left the screen and can still be read; the transcript has the rest. */
-  historyBytes: 2 * MiB,
-  /** The history grows to this while a wait has yet to search it. */
-  pinnedHistoryBytes: 32 * MiB,
+  historyChars: 16 * MiB,
+  /** Past this for all terminals together, one that prints keeps only `historyFloorChars`. */
+  allHistoryChars: 48 * MiB,
+  historyFloorChars: MiB,
   /** A longer line is recorded in pieces. */
   lineBytes: 32 * KiB,
   /** Remembered screens behind cursors, per terminal. An older cursor still works, by position alone. */
-  baselines: 512,
+  baselines: 128,
   scrollbackRows: 10_000,
   columns: 1000,
   rows: 500,
 
+  /** Output that a slow tab has yet to show. Past it the tab gets pictures of the screen until the flood ends. */
+  viewerQueueChars: MiB,
+  /** A longer escape sequence is not passed on to the tab. */
+  sequenceChars: 8 * MiB,
   linkLineBytes: 64 * MiB,
 
   transcriptSegmentBytes: 8 * MiB,

@@ -1,0 +1,192 @@
+import { Emitter } from '../protocol/emitter';
+import { LIMITS } from '../protocol/limits';
+import { Emulator, type Grid, type Size } from './emulator';
+import { History, type HistoryBudget, type Lines } from './history';
+import { LineEncoder, linesOf, textUpTo } from './lineEncoder';
+import type { Masker } from './masker';
+
+/** A place in a terminal's text: a line's number, and UTF-16 units into it. */
+export interface Position {
+  line: number;
+  offset: number;
+}
+
+/** The masked text on screen. Its lines follow the history's without a gap. */
+export interface LiveText {
+  first: number;
+  lines: string[];
+  cursor: Position;
+  /** How many lines above `first` a resize has brought back into view. */
+  returned: number;
+  alternate?: string[];
+}
+
+export interface ScreenOptions extends Size {
+  scrollback: number;
+  masker: Masker;
+  budget: HistoryBudget;
+}
+
+/** A terminal's output as numbered lines, each of which leaves the screen exactly once. */
+export class Screen {
+  readonly emulator: Emulator;
+  readonly history: History;
+  private readonly masker: Masker;
+  private readonly leaving = new LineEncoder();
+  /** Lines at the top that had left before a resize brought them back. */
+  private returned: string[] = [];
+  private shielded = false;
+  private cached?: LiveText;
+
+  private readonly left = new Emitter<Lines>();
+  readonly onLinesLeft = this.left.event;
+  private readonly cleared = new Emitter();
+  readonly onCleared = this.cleared.event;
+
+  constructor({ cols, rows, scrollback, masker, budget }: ScreenOptions) {
+    this.masker = masker;
+    this.history = new History(budget);
+    this.emulator = new Emulator({ cols, rows }, scrollback, {
+      rowLeaving: (row, continues) => {
+        this.leaving.add(row, continues);
+        if (this.leaving.openBytes > LIMITS.lineBytes + this.masker.longest * 3) this.breakLongLine();
+      },
+      clearing: () => this.clear(),
+    });
+  }
+
+  write(text: string): void {
+    this.emulator.parse(text);
+    this.drain();
+  }
+
+  setShielded(shielded: boolean): void {
+    if (shielded === this.shielded) return;
+    // The rows of a long line that left under the shield must not be served with the rest of it.
+    if (this.shielded && this.leaving.openBytes) this.leaving.endLine();
+    this.drain();
+    this.shielded = shielded;
+  }
+
+  /** Where the next character would go. May be asked in the middle of a write. */
+  position(): Position {
+    this.drain();
+    return this.live().cursor;
+  }
+
+  /** The number of the cursor's line, at far less cost than `position`. */
+  cursorLine(): number {
+    const grid = this.emulator.grid('normal');
+    let line = this.history.end - this.returned.length;
+    for (let y = 1; y <= grid.y; y++) if (!grid.row(y)?.isWrapped) line++;
+    return line;
+  }
+
+  live(): LiveText {
+    return (this.cached ??= this.readLive());
+  }
+
+  resize({ cols, rows }: Size): void {
+    const before = this.normalText();
+    this.emulator.terminal.resize(cols, rows);
+
+    // Reflow moves rows across the top edge. The cursor stays on its line, so lines are counted from there.
+    const grid = this.emulator.grid('normal');
+    const top = firstRowOfLine(grid, 0);
+    const pushedOut = before.cursor.lines - textUpTo(grid, top, grid).lines;
+    const lines = linesOf(grid, top, rows);
+    let head = textUpTo(grid, top, { x: 0, y: 0 }).rest;
+    // The start of that line may be in the history already.
+    const unrecorded = before.lines[pushedOut];
+    if (unrecorded !== undefined) head = head.slice(Math.max(0, (lines[0]?.length ?? 0) - unrecorded.length));
+
+    this.returned = lines.slice(0, Math.max(0, -pushedOut));
+    this.leaving.open = head;
+    this.commitLines(before.lines.slice(0, Math.max(0, pushedOut)));
+  }
+
+  dispose(): void {
+    this.history.dispose();
+    this.emulator.terminal.dispose();
+  }
+
+  private clear(): void {
+    this.drain();
+    const { lines } = this.normalText();
+    this.leaving.open = '';
+    this.returned = [];
+    this.commitLines(withoutBlankEnd(lines));
+    this.cleared.fire();
+  }
+
+  private breakLongLine(): void {
+    this.drain();
+    const text = this.masker.mask(this.leaving.open);
+    // The end is held back, because a masked value may go on in the next row.
+    let cut = Math.max(0, text.length - this.masker.longest);
+    if (/[\udc00-\udfff]/.test(text.charAt(cut))) cut--;
+    this.leaving.open = text.slice(cut);
+    this.commitLines([text.slice(0, cut)]);
+  }
+
+  private drain(): void {
+    this.cached = undefined;
+    let { text, count } = this.leaving.takeLines();
+    while (count && this.returned.length) {
+      const again = `${this.returned.shift()}\n`;
+      if (text.startsWith(again)) [text, count] = [text.slice(again.length), count - 1];
+      else this.returned = [];
+    }
+    this.commit(text, count);
+  }
+
+  private commitLines(lines: string[]): void {
+    this.commit(`${lines.join('\n')}\n`, lines.length);
+  }
+
+  private commit(text: string, count: number): void {
+    this.cached = undefined;
+    if (!count) return;
+    const lines = { first: this.history.end, count, text: this.masker.mask(text), shielded: this.shielded };
+    this.history.append(lines);
+    this.left.fire(lines);
+  }
+
+  /** The normal screen's lines that are not in the history yet, unmasked. */
+  private normalText() {
+    const grid = this.emulator.grid('normal');
+    const head = this.leaving.open;
+    const lines = linesOf(grid, 0, this.emulator.terminal.rows, head);
+    const cursor = textUpTo(grid, 0, grid, head);
+    const changed = this.returned.findIndex((line, index) => line !== lines[index]);
+    const returned = changed < 0 ? this.returned.length : changed;
+    return { lines: lines.slice(returned), cursor: { ...cursor, lines: cursor.lines - returned }, returned };
+  }
+
+  private readLive(): LiveText {
+    const mask = (lines: string[]): string[] => this.masker.mask(lines.join('\n')).split('\n');
+    const { lines, cursor, returned } = this.normalText();
+    const row = Math.max(0, cursor.lines);
+    const typed = cursor.lines < 0 ? '' : cursor.rest;
+    // The space at the end of a prompt is part of it.
+    if (typed.length > (lines[row]?.length ?? 0)) lines[row] = typed;
+    const first = this.history.end;
+    const { onAlternate, terminal } = this.emulator;
+    return {
+      first,
+      lines: mask(withoutBlankEnd(lines, row + 1)),
+      cursor: { line: first + row, offset: this.masker.mask(typed).length },
+      returned,
+      alternate: onAlternate ? mask(withoutBlankEnd(linesOf(this.emulator.grid('alt'), 0, terminal.rows))) : undefined,
+    };
+  }
+}
+
+function firstRowOfLine(grid: Grid, y: number): number {
+  while (grid.row(y)?.isWrapped && grid.row(y - 1)) y--;
+  return y;
+}
+
+export function withoutBlankEnd(lines: string[], keep = 0): string[] {
+  return lines.slice(0, Math.max(keep, lines.findLastIndex(Boolean) + 1));
+}
