@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import esbuild from 'esbuild';
+
+const root = import.meta.dirname;
+const dist = path.resolve(root, process.env.TERMWARD_DIST ?? 'dist');
+const require = createRequire(import.meta.url);
+const { version } = require('./package.json');
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  external: ['vscode'],
+  define: { TERMWARD_VERSION: JSON.stringify(version) },
+  logLevel: 'warning',
+};
+
+const PROGRAMS = {
+  extension: 'src/extension.ts',
+  keeper: 'src/keeper/main.ts',
+  patterns: 'src/keeper/patternThread.ts',
+  cli: 'src/cli/main.ts',
+  mcp: 'src/cli/mcp.ts',
+};
+
+/** node-pty finds its prebuilds relative to its own files, so it is copied and not bundled. */
+const nodePtyBesideBundle = {
+  name: 'node-pty',
+  setup: (build) => build.onResolve({ filter: /^node-pty$/ }, () => ({ path: './node-pty', external: true })),
+};
+
+function copyNodePty() {
+  const source = path.dirname(require.resolve('node-pty/package.json'));
+  for (const part of ['package.json', 'LICENSE', 'lib', 'prebuilds']) {
+    fs.cpSync(path.join(source, part), path.join(dist, 'node-pty', part), {
+      recursive: true,
+      filter: (file) => !/\.(pdb|map|test\.js)$/.test(file),
+    });
+  }
+}
+
+async function writeCatalog() {
+  const built = await esbuild.build({ ...shared, entryPoints: ['src/tools/index.ts'], write: false });
+  const module = { exports: {} };
+  new Function('module', 'require', built.outputFiles[0].text)(module, require);
+  fs.writeFileSync(path.join(dist, 'catalog.json'), JSON.stringify(module.exports.catalog()));
+}
+
+/** Names the copy in global storage: two builds share it only if they are the same to the byte. */
+function writeBuildId() {
+  const hash = createHash('sha256');
+  for (const name of fs.readdirSync(dist, { recursive: true }).sort()) {
+    const file = path.join(dist, name);
+    if (fs.statSync(file).isFile()) hash.update(name).update(fs.readFileSync(file));
+  }
+  fs.writeFileSync(path.join(dist, 'build-id'), `${version}-${hash.digest('hex').slice(0, 12)}`);
+}
+
+fs.rmSync(dist, { recursive: true, force: true });
+await esbuild.build({
+  ...shared,
+  entryPoints: PROGRAMS,
+  outdir: dist,
+  minifySyntax: true,
+  minifyWhitespace: true,
+  plugins: [nodePtyBesideBundle],
+});
+copyNodePty();
+fs.cpSync(path.join(root, 'media/shell'), path.join(dist, 'shell'), { recursive: true });
+await writeCatalog();
+fs.chmodSync(path.join(dist, 'cli.js'), 0o755);
+writeBuildId();

@@ -1,0 +1,49 @@
+import { LIMITS } from '../protocol/limits';
+import { Refusal } from '../protocol/refusal';
+import type { Place, Seen } from '../screen/excerpt';
+import type { Position } from '../screen/screen';
+
+/** A place in the text, and how many of the shell's commands had ended. */
+export interface Cursor extends Place {
+  commands: number;
+}
+
+/** Turns cursors into short strings. The screen that each has seen stays here, for as long as there is room. */
+export class Cursors {
+  private readonly seenById = new Map<number, Seen>();
+  private readonly idBySeen = new WeakMap<Seen, number>();
+  private nextId = 1;
+
+  format({ from, seen, commands }: Cursor): string {
+    // Spelled as the end of what was seen, which is where to go on from once that has been forgotten.
+    const whole = seen && from.line === seen.first && from.offset === 0;
+    const { line, offset } = whole ? endOf(seen) : from;
+    const fields = [line, offset, commands, seen ? this.keep(seen) * 2 + Number(whole) : 0];
+    return fields.map((field) => field.toString(36)).join('.');
+  }
+
+  parse(text: string): Cursor {
+    if (!/^[0-9a-z]{1,10}(\.[0-9a-z]{1,10}){3}$/.test(text)) {
+      throw new Refusal('BadParams', 'since is not a cursor. Pass one back exactly as a reply gave it.');
+    }
+    const [line = 0, offset = 0, commands = 0, tag = 0] = text.split('.').map((field) => parseInt(field, 36));
+    const seen = this.seenById.get(Math.floor(tag / 2));
+    return { from: seen && tag % 2 ? { line: seen.first, offset: 0 } : { line, offset }, seen, commands };
+  }
+
+  private keep(seen: Seen): number {
+    const id = this.idBySeen.get(seen) ?? this.nextId++;
+    this.idBySeen.set(seen, id);
+    this.seenById.delete(id);
+    this.seenById.set(id, seen);
+    for (const oldest of this.seenById.keys()) {
+      if (this.seenById.size <= LIMITS.baselines) break;
+      this.seenById.delete(oldest);
+    }
+    return id;
+  }
+}
+
+function endOf({ first, lines }: Seen): Position {
+  return { line: first + Math.max(0, lines.length - 1), offset: lines.at(-1)?.length ?? 0 };
+}

@@ -1,0 +1,142 @@
+import type { Reason } from './refusal';
+import type { TranscriptSettings } from './transcript';
+
+// The private link between a host and its keeper. A keeper outlives updates, so this only ever grows.
+
+export const LINK_VERSION = 1;
+
+/**
+ * `none` is a program without shell integration. `submitted` lasts from another terminal's Enter to the command's
+ * start, and `prompting` from its end to the next prompt.
+ */
+export type ShellPhase = 'none' | 'starting' | 'ready' | 'submitted' | 'incomplete' | 'running' | 'prompting';
+
+export interface Exit {
+  /** 128 plus the number, if a signal ended the program. */
+  code: number;
+  at: number;
+}
+
+/** What the keeper knows of a terminal. A change to any field is announced. */
+export interface PtyStatus {
+  id: string;
+  pid: number;
+  cwd: string;
+  phase: ShellPhase;
+  /** The person has typed since their last Enter or Ctrl-C. */
+  draft: boolean;
+  /** The terminal whose text stands unsubmitted at the shell's prompt. */
+  unsentBy: string | null;
+  exit: Exit | null;
+}
+
+/** A status with the fields that change too often to announce. */
+export interface PtyDetail extends PtyStatus {
+  quietMs: number;
+  /** Null if the person has never typed here. */
+  sincePersonMs: number | null;
+  personInputs: number;
+  bracketedPaste: boolean;
+  applicationCursor: boolean;
+}
+
+export interface Launch {
+  id: string;
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  cols: number;
+  rows: number;
+  scrollback: number;
+  /** Set where shell integration is injected: only marks that carry it count. */
+  nonce?: string;
+  /** Masked in every terminal while this one is open. */
+  secrets: string[];
+}
+
+export interface Typing {
+  id: string;
+  from: string;
+  data: string;
+  /** For the transcript: text, which is kept only if it is echoed, or a description of keys. */
+  record: { text: string } | { keys: string };
+  /** Nothing is written unless these are still so. */
+  expect: Pick<PtyDetail, 'personInputs' | 'phase' | 'bracketedPaste'>;
+}
+
+export interface Reading {
+  text: string;
+  cursor: string;
+  truncated: boolean;
+  /** Lines that were asked for and are no longer in memory. */
+  skipped: number;
+}
+
+export interface CommandOutput extends Reading {
+  outcome: 'ended' | 'running' | 'incomplete';
+  exitCode: number | null;
+}
+
+export type Condition =
+  { until: 'match'; pattern: string } | { until: 'quiet'; quietMs: number } | { until: 'command' };
+
+export interface Watched {
+  met: boolean;
+  cursor: string;
+  exitCode?: number;
+  match?: string;
+}
+
+export type Memo = { result: unknown } | { refusal: { reason: Reason; message: string } };
+
+export interface MemoKey {
+  caller: string;
+  key: string;
+}
+
+/** `watch` and `output` go on until they are met or cancelled, and answer in both cases. */
+export interface KeeperMethods {
+  hello(params: { secret: string }): { version: number; pid: number };
+  lease(params: { takeOver: boolean }): { socket: string; terminals: PtyStatus[] } | null;
+  configure(params: { transcripts: TranscriptSettings }): void;
+  spawn(params: Launch): PtyStatus;
+  /** Ends the program if it runs, and forgets the terminal. */
+  remove(params: { id: string }): void;
+  shield(params: { id: string; shielded: boolean }): void;
+  inspect(params: { ids: string[] }): PtyDetail[];
+  cursor(params: { id: string }): string;
+  read(params: { id: string; lines?: number; since?: string }): Reading & { alternateScreen: boolean };
+  /** The cursor just before the typing, or null if it was not as expected. */
+  type(params: Typing): string | null;
+  watch(params: { id: string; since?: string } & Condition): Watched;
+  /** The output of the first command that ends after `since`. */
+  output(params: { id: string; since: string }): CommandOutput;
+  mask(params: { text: string }): string;
+  flushTranscript(params: { id: string }): void;
+  attach(params: { id: string }): void;
+  detach(params: { id: string }): void;
+  input(params: { id: string; data: string }): void;
+  resize(params: { id: string; cols: number; rows: number }): void;
+  /** Null for a new key, which is then taken. `memo` is missing if the first call never finished. */
+  claim(params: MemoKey & { fingerprint: string }): { fingerprint: string; memo?: Memo } | null;
+  /** Without a memo, the key is free again. */
+  remember(params: MemoKey & { memo?: Memo }): void;
+}
+
+export type KeeperMethod = keyof KeeperMethods;
+export type ParamsOf<M extends KeeperMethod> = Parameters<KeeperMethods[M]>[0];
+export type ResultOf<M extends KeeperMethod> = ReturnType<KeeperMethods[M]>;
+
+export type KeeperEvent =
+  | { event: 'status'; status: PtyStatus }
+  | { event: 'output'; id: string; data: string }
+  | { event: 'transcript'; id: string }
+  | { event: 'problem'; message: string }
+  | { event: 'leaseLost' }
+  | { event: 'leaseFree' };
+
+/** A request without an id gets no reply. */
+export type ToKeeper = { id?: number; method: KeeperMethod; params: unknown } | { cancel: number };
+
+export type FromKeeper =
+  KeeperEvent | { id: number; result?: unknown } | { id: number; refusal: { reason: Reason; message: string } };
