@@ -44,9 +44,13 @@ export class AuditLog {
   }
 
   /** Writes the counts that are still open. */
+  flush(): void {
+    this.counter.endPeriod();
+  }
+
   dispose(): void {
     this.disposed = true;
-    this.counter.endPeriod();
+    this.flush();
   }
 
   private append(entry: AuditEntry): number {

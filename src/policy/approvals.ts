@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { Emitter, until } from '../protocol/emitter';
+import { LIMITS } from '../protocol/limits';
+import { Refusal } from '../protocol/refusal';
+
+export interface ApprovalRequest {
+  caller: string;
+  targets: string[];
+  tool: string;
+  /** Requests of one caller with the same subject are one request. */
+  subject: string;
+  summary: string;
+}
+
+export interface Approval extends ApprovalRequest {
+  id: string;
+}
+
+interface Entry extends Approval {
+  decision?: boolean;
+  expiry: NodeJS.Timeout;
+}
+
+/** Questions for the person. A yes runs nothing by itself: a live call has to come and use it. */
+export class Approvals {
+  private readonly entries = new Set<Entry>();
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+
+  get waiting(): Approval[] {
+    return [...this.entries].filter(({ decision }) => decision === undefined);
+  }
+
+  /** True if this call may go ahead; false if the question has lapsed, and the call must be judged afresh. */
+  async ask(request: ApprovalRequest, signal: AbortSignal): Promise<boolean> {
+    const entry = this.joinOrAdd(request);
+    await until(this.onDidChange, () => entry.decision !== undefined || !this.entries.has(entry), signal);
+    if (entry.decision === false) {
+      this.remove(entry);
+      throw new Refusal('Denied', 'The person said no. Do not ask again unless they tell you to.');
+    }
+    if (signal.aborted) {
+      throw new Refusal('ApprovalPending', 'The person has not decided yet. Make the same call again to keep waiting.');
+    }
+    return this.remove(entry) && entry.decision === true;
+  }
+
+  decide(id: string, decision: boolean): void {
+    const entry = [...this.entries].find((candidate) => candidate.id === id);
+    if (!entry) return;
+    entry.decision ??= decision;
+    this.changed.fire();
+  }
+
+  /** What the person was asked no longer describes a terminal whose marks have changed. */
+  withdraw(terminal?: string): void {
+    for (const entry of this.entries) {
+      if (!terminal || entry.caller === terminal || entry.targets.includes(terminal)) this.remove(entry);
+    }
+  }
+
+  private joinOrAdd(request: ApprovalRequest): Entry {
+    const own = [...this.entries].filter(({ caller }) => caller === request.caller);
+    const known = own.find(({ subject }) => subject === request.subject);
+    if (known) return known;
+    if (own.length >= LIMITS.approvalsPerCaller) {
+      throw new Refusal('Busy', `${own.length} of your requests are with the person already. Wait for those first.`);
+    }
+    const entry: Entry = {
+      ...request,
+      id: `a${randomBytes(6).toString('hex')}`,
+      expiry: setTimeout(() => this.remove(entry), LIMITS.approvalMs).unref(),
+    };
+    this.entries.add(entry);
+    this.changed.fire();
+    return entry;
+  }
+
+  private remove(entry: Entry): boolean {
+    clearTimeout(entry.expiry);
+    const removed = this.entries.delete(entry);
+    if (removed) this.changed.fire();
+    return removed;
+  }
+}

@@ -1,0 +1,157 @@
+import { authorize } from '../marks/authorize';
+import type { Approvals } from '../policy/approvals';
+import type { AuditLog } from '../policy/auditLog';
+import { type Event, withDeadline } from '../protocol/emitter';
+import { messageOf } from '../protocol/errors';
+import { LIMITS } from '../protocol/limits';
+import { Refusal } from '../protocol/refusal';
+import type { Terminal } from '../terminals/terminal';
+import type { Terminals } from '../terminals/terminals';
+import type { Call, Tool, WithSettings } from './tool';
+
+export interface GateServices extends WithSettings {
+  terminals: Terminals;
+  approvals: Approvals;
+  audit: AuditLog;
+  paused(): boolean;
+  /** A setting or the pause has changed. */
+  onDidChangeRules: Event;
+}
+
+/** One call on its way through the gate: marks, the person's say, the audit log, the tool, and marks again. */
+export class Passage<Services extends GateServices> implements Call {
+  hasActed = false;
+  private named: { named: string; found?: Terminal }[] = [];
+  private readonly ending = new AbortController();
+  private readonly deadline: number;
+  private admitted = false;
+
+  constructor(
+    readonly caller: Terminal,
+    private readonly tool: Tool<Services>,
+    private readonly params: Record<string, unknown>,
+    private readonly services: Services,
+  ) {
+    const { timeoutMs = LIMITS.waitDefaultMs } = params as { timeoutMs?: number };
+    this.deadline = performance.now() + Math.min(timeoutMs, LIMITS.waitMaxMs);
+  }
+
+  get targets(): Terminal[] {
+    return [...new Set(this.named.flatMap(({ found }) => found ?? []))];
+  }
+
+  get signal(): AbortSignal {
+    return this.ending.signal;
+  }
+
+  msLeft(): number {
+    return Math.max(0, this.deadline - performance.now());
+  }
+
+  async run(connection: AbortSignal): Promise<object> {
+    const { tool, params, services } = this;
+    this.findTargets(tool.onClosed);
+    this.check();
+    this.admitted = true;
+
+    const review = (): void => void (this.refusal() && this.ending.abort());
+    // Under a key the caller may come back for the result, so what has begun is seen through.
+    const hangUp = (): void => void (this.hasActed && params.key !== undefined ? undefined : this.ending.abort());
+    const subscriptions = [services.terminals.onDidChangeReach(review), services.onDidChangeRules(review)];
+    connection.addEventListener('abort', hangUp);
+    if (connection.aborted) hangUp();
+    try {
+      if (tool.consent) await this.obtainConsent();
+      if (tool.effect === 'reads') this.countRead();
+      const result = await tool.handle(params, this, services);
+      if (tool.reveals) this.check();
+      return result;
+    } catch (error) {
+      // Any other refusal could tell something of a terminal that is now out of reach.
+      throw this.refusal() ?? error;
+    } finally {
+      for (const subscription of subscriptions) subscription.dispose();
+      connection.removeEventListener('abort', hangUp);
+    }
+  }
+
+  act(detail?: Record<string, unknown>): void {
+    this.check();
+    if (this.signal.aborted) throw new Refusal('Unavailable', 'The call was cut off before it did anything.');
+    if (this.hasActed) return;
+    try {
+      const targets = this.targets.map(({ id }) => id);
+      this.services.audit.record({ event: 'acted', by: this.caller.id, tool: this.tool.name, targets, detail });
+    } catch (error) {
+      throw new Refusal('StoreFailed', `Nothing was done: the audit log cannot be written. ${messageOf(error)}`);
+    }
+    this.hasActed = true;
+  }
+
+  /** A stored result is another terminal's text as much as a fresh one is. */
+  checkRepeat(): void {
+    if (!this.tool.reveals) return;
+    this.findTargets(true);
+    this.admitted = this.hasActed = true;
+    this.check();
+  }
+
+  private findTargets(orClosed = false): void {
+    const names = this.tool.targets?.(this.params) ?? [];
+    this.named = names.map((named) => ({ named, found: this.services.terminals.find(named, { orClosed }) }));
+  }
+
+  private check(): void {
+    const refusal = this.refusal();
+    if (refusal) throw refusal;
+  }
+
+  private refusal(): Refusal | undefined {
+    const { caller, tool, services } = this;
+    if (!caller.record.tokenSha256) return new Refusal('Unauthenticated', 'Your terminal has been closed.');
+    const outOfReach = authorize({
+      caller: caller.record,
+      tool,
+      asCommand: this.params.asCommand === true,
+      // A target that closes meanwhile is for the tool to report.
+      targets: this.named.map(({ named, found }) => ({
+        named,
+        found: found && { ...found.record, closed: found.closed && !this.admitted },
+      })),
+      unmarkedReach: services.settings().unmarkedReach,
+    });
+    if (outOfReach || tool.effect !== 'acts' || this.hasActed || !services.paused()) return outOfReach;
+    return new Refusal(
+      'Denied',
+      "The person has paused all agents' access. Reading still works; only they can resume.",
+    );
+  }
+
+  private async obtainConsent(): Promise<void> {
+    const { caller, tool, services } = this;
+    for (;;) {
+      this.check();
+      const consent = tool.consent?.(this.params, this, services);
+      if (consent?.decision === 'deny') throw new Refusal('Denied', consent.why);
+      if (consent?.decision !== 'ask') return;
+      const { subject, summary } = consent;
+      const request = {
+        caller: caller.id,
+        targets: this.targets.map(({ id }) => id),
+        tool: tool.name,
+        subject,
+        summary,
+      };
+      if (await withDeadline(this.msLeft(), this.signal, (signal) => services.approvals.ask(request, signal))) {
+        this.check();
+        return consent.granted?.();
+      }
+    }
+  }
+
+  private countRead(): void {
+    const targets = this.targets.map(({ id }) => id);
+    if (targets.length === 1 && targets[0] === this.caller.id) return;
+    this.services.audit.count({ event: 'read', by: this.caller.id, tool: this.tool.name, targets });
+  }
+}

@@ -1,0 +1,45 @@
+import type * as z from 'zod';
+import type { Access } from '../marks/authorize';
+import type { Settings } from '../protocol/settings';
+import type { Terminal } from '../terminals/terminal';
+
+/** One call that has passed the gate. */
+export interface Call {
+  caller: Terminal;
+  /** In the order named, without repeats. */
+  targets: Terminal[];
+  /** Ends when nobody waits for the result any more, or the call is no longer allowed. */
+  signal: AbortSignal;
+  /** What is left of the time that the call may wait. */
+  msLeft(): number;
+  /** Must come just before the call changes anything: it checks reach once more, and writes the audit record. */
+  act(detail?: Record<string, unknown>): void;
+}
+
+/** What the person's settings say to a call that marks allow. */
+export type Consent =
+  | { decision: 'allow' }
+  | { decision: 'deny'; why: string }
+  | { decision: 'ask'; subject: string; summary: string; granted?(): void };
+
+/** The one declaration from which the socket method, MCP tool, command and reference page all derive. */
+export interface Tool<Services, Params = Record<string, unknown>> extends Access {
+  description: string;
+  returns: string;
+  parameters: z.ZodType<Params>;
+  /** `reads` shows something of other terminals. `acts` changes something, and so takes a `key`. */
+  effect: 'none' | 'reads' | 'acts';
+  /** The result tells of its targets, so it is withheld if they have gone out of reach meanwhile. */
+  reveals?: boolean;
+  alias?: string;
+  positional?: string[];
+  /** The result's fields that hold another terminal's text. */
+  untrusted?: string[];
+  targets?(params: Params): string[];
+  consent?(params: Params, call: Call, services: Services): Consent;
+  handle(params: Params, call: Call, services: Services): object | Promise<object>;
+}
+
+export interface WithSettings {
+  settings(): Settings;
+}

@@ -1,0 +1,115 @@
+import { Emitter } from '../protocol/emitter';
+import { messageOf } from '../protocol/errors';
+import type { KeeperEvent, ResultOf } from '../protocol/link';
+import { Refusal } from '../protocol/refusal';
+import type { Reporter } from '../protocol/settings';
+import { KeeperLink } from './keeperLink';
+
+/** `elsewhere`: another window holds the lease. */
+export type LeaseState = 'none' | 'held' | 'elsewhere';
+
+export interface LeaseOptions {
+  stateDir: string;
+  reporter: Reporter;
+  startKeeper(): Promise<KeeperLink>;
+  /** Begins to serve. If it throws, the lease is given back. */
+  serve(link: KeeperLink, grant: NonNullable<ResultOf<'lease'>>): Promise<void>;
+  stopServing(): void;
+}
+
+/** Keeps this host's place with the keeper: holding the lease, or next in line for it. */
+export class Lease {
+  state: LeaseState = 'none';
+  link?: KeeperLink;
+  private lastStep: Promise<unknown> = Promise.resolve();
+  private disposed = false;
+
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private readonly events = new Emitter<KeeperEvent>();
+  readonly onKeeperEvent = this.events.event;
+
+  constructor(private readonly options: LeaseOptions) {}
+
+  /** Takes the lease if a keeper runs and it is free. */
+  join({ start = false, takeOver = false } = {}): Promise<void> {
+    const step = this.lastStep.then(() => this.ask(start, takeOver));
+    this.lastStep = step.catch(() => undefined);
+    return step;
+  }
+
+  /** Starts a keeper if need be. */
+  async hold(): Promise<void> {
+    await this.join({ start: true });
+    this.refuseIfElsewhere();
+  }
+
+  refuseIfElsewhere(): void {
+    if (this.state !== 'elsewhere') return;
+    throw new Refusal('Unavailable', 'Another window has these terminals. "Termward: Take Over Terminals" moves them.');
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await this.lastStep;
+    this.letGo();
+  }
+
+  private async ask(start: boolean, takeOver: boolean): Promise<void> {
+    if (this.state === 'held' || this.disposed) return;
+    const link = this.link ?? (await this.connect(start));
+    if (!link) return;
+    try {
+      // Events may arrive right behind the grant, before it has been acted on.
+      const early: KeeperEvent[] = [];
+      const holding = link.onEvent((event) => early.push(event));
+      const grant = await link.call('lease', { takeOver }).finally(() => holding.dispose());
+      if (!grant) return this.become('elsewhere');
+      const serving = this.options.serve(link, grant);
+      for (const event of early) this.events.fire(event);
+      await serving;
+      if (this.link === link) this.become('held');
+      else this.options.stopServing();
+    } catch (error) {
+      this.letGo();
+      throw error;
+    }
+  }
+
+  private async connect(start: boolean): Promise<KeeperLink | undefined> {
+    const link = await (start ? this.options.startKeeper() : KeeperLink.find(this.options.stateDir));
+    link?.onEvent((event) => {
+      if (this.link !== link) return;
+      if (event.event === 'leaseLost') this.letGo('elsewhere');
+      if (event.event === 'leaseLost' || event.event === 'leaseFree') this.rejoin();
+      else this.events.fire(event);
+    });
+    link?.onDidClose(() => {
+      if (this.link !== link) return;
+      if (this.state === 'held') {
+        this.options.reporter.problem('The process that kept the terminals has gone. Their transcripts remain.');
+      }
+      this.letGo();
+      this.rejoin();
+    });
+    return (this.link = link);
+  }
+
+  private rejoin(): void {
+    this.join().catch((error: unknown) => this.options.reporter.problem(messageOf(error)));
+  }
+
+  private letGo(state: LeaseState = 'none'): void {
+    const { link } = this;
+    this.link = undefined;
+    this.state = state;
+    this.options.stopServing();
+    link?.close();
+    this.changed.fire();
+  }
+
+  private become(state: LeaseState): void {
+    this.state = state;
+    this.changed.fire();
+  }
+}

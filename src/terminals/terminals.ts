@@ -1,0 +1,267 @@
+import { type Marking, PERSON, type Standing } from '../marks/marks';
+import type { AuditLog } from '../policy/auditLog';
+import { Emitter } from '../protocol/emitter';
+import { messageOf } from '../protocol/errors';
+import { LIMITS } from '../protocol/limits';
+import type { PtyStatus } from '../protocol/link';
+import { Refusal } from '../protocol/refusal';
+import type { Reporter } from '../protocol/settings';
+import type { KeeperLink } from './keeperLink';
+import type { LaunchPlan } from './launchPlan';
+import { freeName, looksLikeId, nameRefusal } from './names';
+import type { Records } from './records';
+import { Terminal, type TerminalRecord } from './terminal';
+import { hashToken, newToken } from './tokens';
+
+export interface Opening extends Marking, Pick<TerminalRecord, 'openedBy' | 'mayAuthorise' | 'defaultShell'> {
+  name?: string;
+  cols: number;
+  rows: number;
+}
+
+type MarkChange = Partial<Omit<Standing, 'id'>>;
+
+/** A workspace's terminals with their marks and tokens, for as long as this host holds the lease. */
+export class Terminals {
+  private readonly live = new Map<string, Terminal>();
+  private readonly byTokenHash = new Map<string, Terminal>();
+  private past?: Map<string, Terminal>;
+  private lease?: { link: KeeperLink; socket: string };
+
+  private readonly changed = new Emitter<Terminal>();
+  /** A terminal has opened or closed, or its marks, name or status have changed. */
+  readonly onDidChange = this.changed.event;
+  private readonly reachChanged = new Emitter<Terminal>();
+  /** Its marks have changed, or its token has been revoked. */
+  readonly onDidChangeReach = this.reachChanged.event;
+
+  constructor(
+    private readonly records: Records,
+    private readonly audit: AuditLog,
+    private readonly reporter: Reporter,
+  ) {}
+
+  get held(): boolean {
+    return this.lease !== undefined;
+  }
+
+  get link(): KeeperLink {
+    if (!this.lease) throw new Refusal('Unavailable', 'This window is not connected to the terminals.');
+    return this.lease.link;
+  }
+
+  get open(): Terminal[] {
+    return [...this.live.values()];
+  }
+
+  /** Newest first. Read from disk only when asked for. */
+  get closed(): Terminal[] {
+    const stored = (): string[] => this.records.ids().filter((id) => !this.live.has(id));
+    this.past ??= new Map(stored().map((id) => [id, new Terminal(this.records.read(id))]));
+    return [...this.past.values()].reverse();
+  }
+
+  find(idOrName: string, { orClosed = false } = {}): Terminal | undefined {
+    const matches = ({ record }: Terminal): boolean => (looksLikeId(idOrName) ? record.id : record.name) === idOrName;
+    return this.live.get(idOrName) ?? this.open.find(matches) ?? (orClosed ? this.closed.find(matches) : undefined);
+  }
+
+  withToken(token: string): Terminal | undefined {
+    return this.byTokenHash.get(hashToken(token));
+  }
+
+  adopt(link: KeeperLink, socket: string, statuses: PtyStatus[]): void {
+    this.lease = { link, socket };
+    this.past = undefined;
+    const adopted = statuses.map((status) => new Terminal(this.records.read(status.id), status));
+    for (const terminal of adopted) this.add(terminal);
+    for (const terminal of adopted) {
+      link.tell('shield', { id: terminal.id, shielded: terminal.record.shielded });
+      if (terminal.running) this.changed.fire(terminal);
+      else this.exited(terminal);
+    }
+  }
+
+  /** Lets go of every terminal without ending it. */
+  release(): void {
+    const released = this.open;
+    this.lease = this.past = undefined;
+    this.live.clear();
+    this.byTokenHash.clear();
+    for (const terminal of released) terminal.closed = true;
+    for (const terminal of released) {
+      this.reachChanged.fire(terminal);
+      this.changed.fire(terminal);
+    }
+  }
+
+  update(status: PtyStatus): void {
+    const terminal = this.live.get(status.id);
+    if (!terminal) return;
+    const wasRunning = !terminal.status?.exit;
+    terminal.status = status;
+    if (wasRunning && status.exit) this.exited(terminal);
+    else this.changed.fire(terminal);
+  }
+
+  checkRoomFor(name: string | undefined): void {
+    if (this.live.size >= LIMITS.terminals) {
+      throw new Refusal('TooManyTerminals', `There are ${LIMITS.terminals} terminals already. Close one first.`);
+    }
+    const refusal = name === undefined ? undefined : nameRefusal(name, this.namesBut());
+    if (refusal) throw refusal;
+  }
+
+  /** The marks are stored and the token is valid before the program starts. */
+  async start({ program, ...plan }: LaunchPlan, { name, cols, rows, ...opening }: Opening): Promise<Terminal> {
+    const { link } = this;
+    this.checkRoomFor(name);
+    const [id, token] = [this.records.newId(), newToken()];
+    const record: TerminalRecord = {
+      id,
+      name: name ?? freeName(program, this.namesBut()),
+      openedAt: new Date().toISOString(),
+      ...opening,
+      shielded: false,
+      mayTypeInto: [],
+      tokenSha256: hashToken(token),
+    };
+    this.records.write(record);
+    const phase = plan.nonce ? 'starting' : 'none';
+    const terminal = new Terminal(record, {
+      id,
+      pid: 0,
+      cwd: plan.cwd,
+      phase,
+      draft: false,
+      unsentBy: null,
+      exit: null,
+    });
+    this.add(terminal);
+
+    const env = { ...plan.env, TERMWARD_SOCKET: this.lease?.socket ?? '', TERMWARD_TOKEN: token, TERMWARD_ID: id };
+    try {
+      const status = await link.call('spawn', { ...plan, id, cols, rows, env, secrets: [token, ...plan.secrets] });
+      // A newer status may have come in behind the reply.
+      if (!terminal.status?.pid) terminal.status = status;
+    } catch (error) {
+      this.revoke(terminal);
+      this.drop(terminal);
+      throw error;
+    }
+    this.note('opened', record.openedBy, terminal, { name: record.name, program, cwd: plan.cwd, mark: record.mark });
+    this.changed.fire(terminal);
+    return terminal;
+  }
+
+  async close(terminal: Terminal, by: string): Promise<void> {
+    if (terminal.closed) return;
+    this.revoke(terminal);
+    await this.link.call('remove', { id: terminal.id });
+    if (!terminal.closed) this.note('closed', by, terminal);
+    this.drop(terminal);
+  }
+
+  /** The person's change holds even if it cannot be stored, so that a full disk never stands in a shield's way. */
+  setMarks(terminal: Terminal, change: MarkChange, by: string): void {
+    const { id, record: before } = terminal;
+    if (Object.entries(change).every(([field, value]) => before[field as keyof MarkChange] === value)) return;
+    const after = { ...before, ...change };
+    const newMark = after.mark !== before.mark;
+    if (newMark) after.mayTypeInto = [];
+    if (by === PERSON) this.keep(terminal, after);
+    else this.replace(terminal, after);
+    this.note('marked', by, terminal, change);
+    if (!terminal.closed) this.link.tell('shield', { id, shielded: after.shielded });
+    if (newMark) this.cutTiesTo(id);
+    this.reachChanged.fire(terminal);
+    this.changed.fire(terminal);
+  }
+
+  allowTyping(terminal: Terminal, into: Terminal): void {
+    this.replace(terminal, { ...terminal.record, mayTypeInto: [...terminal.record.mayTypeInto, into.id] });
+  }
+
+  rename(terminal: Terminal, name: string): void {
+    const refusal = nameRefusal(name, this.namesBut(terminal));
+    if (refusal) throw refusal;
+    this.replace(terminal, { ...terminal.record, name });
+    this.note('renamed', PERSON, terminal, { name });
+    this.changed.fire(terminal);
+  }
+
+  namesBut(terminal?: Terminal): string[] {
+    return this.open.filter((other) => other !== terminal).map(({ record }) => record.name);
+  }
+
+  prune(maxDays: number): void {
+    for (const id of this.records.prune([...this.live.keys()], maxDays)) this.past?.delete(id);
+  }
+
+  private add(terminal: Terminal): void {
+    this.live.set(terminal.id, terminal);
+    if (terminal.record.tokenSha256) this.byTokenHash.set(terminal.record.tokenSha256, terminal);
+  }
+
+  private drop(terminal: Terminal): void {
+    if (!this.live.delete(terminal.id)) return;
+    terminal.closed = true;
+    this.past?.set(terminal.id, terminal);
+    this.changed.fire(terminal);
+  }
+
+  private exited(terminal: Terminal): void {
+    this.revoke(terminal);
+    this.changed.fire(terminal);
+    if (!terminal.record.defaultShell || terminal.record.openedBy !== PERSON) return;
+    setTimeout(() => void this.close(terminal, PERSON).catch(() => undefined), LIMITS.exitedShellMs).unref();
+  }
+
+  private revoke(terminal: Terminal): void {
+    const { tokenSha256 } = terminal.record;
+    if (!tokenSha256 || terminal.closed) return;
+    this.byTokenHash.delete(tokenSha256);
+    this.keep(terminal, { ...terminal.record, tokenSha256: null });
+    this.cutTiesTo(terminal.id);
+    this.reachChanged.fire(terminal);
+  }
+
+  /** A supervisor's workers stay watched when it goes, and another may take them on. */
+  private cutTiesTo(id: string): void {
+    for (const other of this.open) {
+      const { supervisor, mayTypeInto } = other.record;
+      if (supervisor !== id && !mayTypeInto.includes(id)) continue;
+      this.keep(other, {
+        ...other.record,
+        supervisor: supervisor === id ? null : supervisor,
+        mayTypeInto: mayTypeInto.filter((target) => target !== id),
+      });
+      this.changed.fire(other);
+    }
+  }
+
+  private replace(terminal: Terminal, record: TerminalRecord): void {
+    this.records.write(record);
+    terminal.record = record;
+  }
+
+  /** Like `replace`, but the change holds whatever the disk says. */
+  private keep(terminal: Terminal, record: TerminalRecord): void {
+    terminal.record = record;
+    this.orReport(`A change to ${terminal.label} holds only until this window closes.`, () =>
+      this.records.write(record),
+    );
+  }
+
+  private note(event: string, by: string, { id }: Terminal, detail?: Record<string, unknown>): void {
+    this.orReport('The audit log has a gap.', () => this.audit.record({ event, by, targets: [id], detail }));
+  }
+
+  private orReport(consequence: string, write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.reporter.problem(`${consequence} ${messageOf(error)}`);
+    }
+  }
+}

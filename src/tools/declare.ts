@@ -1,0 +1,48 @@
+import * as z from 'zod';
+import type { Marking } from '../marks/marks';
+import type { GateServices } from '../server/passage';
+import type { Call, Tool } from '../server/tool';
+import type { Terminal } from '../terminals/terminal';
+import type { Typist } from '../terminals/typist';
+
+export interface OpenRequest {
+  name?: string;
+  cwd?: string;
+  command?: string[];
+  marking: Marking;
+  openedBy: string;
+  /** Runs once the launch is known to be possible, just before it. */
+  commit(): void;
+}
+
+/** What the tools work with. */
+export interface Services extends GateServices {
+  stateDir: string;
+  typist: Typist;
+  open(request: OpenRequest): Promise<Terminal>;
+  show(terminal: Terminal, by: Terminal): void;
+}
+
+export const terminalId = z.string().min(1).max(256).describe("A terminal's id (t1) or name");
+export const cursor = z.string().max(16_384);
+export const timeoutMs = z.number().min(0).optional().describe('How long to wait: 45000 unless given, an hour at most');
+/** The system would cut an argument short at a NUL. */
+export const osString = z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+
+const key = z.string().min(1).max(256).optional().describe('A repeat under the same key returns the first result');
+
+type Declaration<Shape extends z.ZodRawShape> = Omit<Tool<Services, z.infer<z.ZodObject<Shape>>>, 'parameters'> & {
+  parameters: Shape;
+};
+
+export function declare<Shape extends z.ZodRawShape>(tool: Declaration<Shape>): Tool<Services> {
+  const parameters = z.strictObject(tool.effect === 'acts' ? { ...tool.parameters, key } : tool.parameters);
+  return { ...tool, parameters } as unknown as Tool<Services>;
+}
+
+export const byId = ({ id }: { id: string }): string[] => [id];
+
+export function targetOf({ targets: [target] }: Call): Terminal {
+  if (!target) throw new Error('The tool declares no target.');
+  return target;
+}

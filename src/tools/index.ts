@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import type { CatalogEntry } from '../protocol/catalog';
+import { lookingTools } from './looking';
+import { managingTools } from './managing';
+import { transcriptTools } from './transcripts';
+import { typingTools } from './typing';
+
+export const TOOLS = [...lookingTools, ...typingTools, ...managingTools, ...transcriptTools];
+
+/** Every agent pays for the tool list in context, and these words tell it nothing that a refusal would not. */
+const UNLISTED_KEYWORDS = ['$schema', 'minLength', 'maxLength', 'maxItems', 'maximum'];
+
+function inputSchemaOf(parameters: z.ZodType): CatalogEntry['inputSchema'] {
+  const listed = (keyword: string, value: unknown) => (UNLISTED_KEYWORDS.includes(keyword) ? undefined : value);
+  return JSON.parse(JSON.stringify(z.toJSONSchema(parameters, { io: 'input' }), listed)) as CatalogEntry['inputSchema'];
+}
+
+export function catalog(): CatalogEntry[] {
+  return TOOLS.map((tool) => ({
+    name: tool.name,
+    description: tool.description,
+    returns: tool.returns,
+    supervisorOnly: tool.supervisorOnly ?? false,
+    acts: tool.effect === 'acts',
+    alias: tool.alias,
+    positional: tool.positional ?? [],
+    untrusted: tool.untrusted ?? [],
+    inputSchema: inputSchemaOf(tool.parameters),
+  }));
+}

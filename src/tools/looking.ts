@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import { authorize } from '../marks/authorize';
+import { LIMITS } from '../protocol/limits';
+import type { PtyDetail } from '../protocol/link';
+import { Refusal } from '../protocol/refusal';
+import { joinCursor, splitCursor } from '../terminals/cursor';
+import type { Terminal } from '../terminals/terminal';
+import { type Wait, waitForAny } from '../terminals/waiting';
+import { byId, cursor, declare, type Services, targetOf, terminalId, timeoutMs } from './declare';
+
+const DEFAULT_QUIET_MS = 2000;
+
+function describe({ record, state, status }: Terminal, detail: PtyDetail | undefined) {
+  const { id, name, mark, markedBy, supervisor, shielded, mayAuthorise } = record;
+  return {
+    ...{ id, name, mark, markedBy, supervisor, shielded, mayAuthorise },
+    cwd: status?.cwd ?? null,
+    cli: null,
+    state,
+    draft: status ? status.draft || status.unsentBy !== null : null,
+    quietMs: detail?.quietMs ?? null,
+    exitCode: status?.exit?.code,
+  };
+}
+
+export async function describeOne(terminal: Terminal, { terminals }: Services): Promise<object> {
+  const [detail] = await terminals.link.call('inspect', { ids: [terminal.id] });
+  return describe(terminal, detail);
+}
+
+const me = declare({
+  name: 'me',
+  description: 'Shows your own terminal: its id, name and mark.',
+  returns: 'Your terminal, as `terminal_list` shows it',
+  parameters: {},
+  effect: 'none',
+  handle: (_params, { caller }, services) => describeOne(caller, services),
+});
+
+const list = declare({
+  name: 'terminal_list',
+  alias: 'list',
+  description: 'Lists the terminals with their marks and states. One out of your reach shows only its name and marks.',
+  returns:
+    '`{terminals: [{id, name, mark, markedBy, supervisor, shielded, mayAuthorise, cwd, cli, state, draft, quietMs, exitCode?}]}`',
+  parameters: {},
+  effect: 'reads',
+  async handle(_params, { caller }, services) {
+    const { terminals } = services;
+    const details = await terminals.link.call('inspect', { ids: terminals.open.map(({ id }) => id) });
+    const { unmarkedReach } = services.settings();
+    const row = (terminal: Terminal): object => {
+      const { id, name, mark, shielded } = terminal.record;
+      const targets = [{ named: id, found: { ...terminal.record, closed: false } }];
+      const refusal = authorize({ caller: caller.record, tool: read, asCommand: false, targets, unmarkedReach });
+      const detail = details.find((candidate) => candidate.id === id);
+      return refusal ? { id, name, mark, shielded } : describe(terminal, detail);
+    };
+    return { terminals: terminals.open.map(row) };
+  },
+});
+
+const read = declare({
+  name: 'terminal_read',
+  alias: 'read',
+  description: "Reads a terminal's screen, its last lines, or what followed a cursor. Wrapped lines are joined.",
+  returns: '`{text, cursor, truncated, alternateScreen, note?}`. If `truncated`, read on with `since`',
+  parameters: {
+    id: terminalId,
+    lines: z.int().min(1).optional().describe('This many last lines, also from above the screen'),
+    since: cursor.optional().describe('A cursor from an earlier reply: only what is new since then'),
+  },
+  positional: ['id'],
+  effect: 'reads',
+  onSelf: true,
+  reveals: true,
+  untrusted: ['text'],
+  targets: byId,
+  async handle({ lines, since }, call, { terminals }) {
+    if (lines !== undefined && since !== undefined) throw new Refusal('BadParams', 'Give lines or since, not both.');
+    const { id } = targetOf(call);
+    const { skipped, ...reading } = await terminals.link.call('read', {
+      id,
+      lines,
+      since: splitCursor(since, [id])[0],
+    });
+    const note = skipped
+      ? `${skipped} earlier lines are no longer in memory. transcript_read has them, if transcripts are on.`
+      : reading.alternateScreen && since === undefined
+        ? 'A full-screen program is showing the alternate screen. It has no scrollback, so the screen is all there is.'
+        : undefined;
+    return { ...reading, cursor: joinCursor([[id, reading.cursor]]), note };
+  },
+});
+
+const wait = declare({
+  name: 'terminal_wait',
+  alias: 'wait',
+  description:
+    'Waits until any of the terminals meets a condition. Use it instead of polling. ' +
+    'If met is false, call again with since set to the cursor, and nothing is missed.',
+  returns: '`{met, id, state, exitCode?, match?, cursor}`',
+  parameters: {
+    ids: z.array(terminalId).min(1).max(LIMITS.terminals).describe('Ids or names'),
+    until: z
+      .enum(['match', 'quiet', 'command', 'exit', 'settled'])
+      .describe(
+        "match: new output matches pattern; quiet: no output for quietMs; command: the shell's command has ended; " +
+          'exit: the program has ended; settled: it is no longer working',
+      ),
+    pattern: z.string().min(1).max(LIMITS.patternChars).optional().describe('RE2 syntax; ^ and $ match at each line'),
+    quietMs: z.number().min(0).max(LIMITS.waitMaxMs).optional().describe(`${DEFAULT_QUIET_MS} unless given`),
+    since: cursor.optional().describe('A cursor from a send, read or wait; without one, the wait starts now'),
+    timeoutMs,
+  },
+  positional: ['ids'],
+  effect: 'reads',
+  reveals: true,
+  untrusted: ['match'],
+  targets: ({ ids }) => ids,
+  handle({ until, pattern, quietMs = DEFAULT_QUIET_MS, since }, call, { terminals }) {
+    if ((until === 'match') !== (pattern !== undefined)) {
+      throw new Refusal('BadParams', 'A wait until match needs a pattern, and no other wait takes one.');
+    }
+    const asked = { until, pattern, quietMs, since, timeoutMs: call.msLeft() } as Wait;
+    return waitForAny(terminals, call.targets, asked, call.signal);
+  },
+});
+
+export const lookingTools = [me, list, read, wait];

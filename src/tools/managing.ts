@@ -1,0 +1,135 @@
+import * as path from 'node:path';
+import * as z from 'zod';
+import { PERSON, promoted, stoodDown, UNMARKED, watchedBy, withWatch } from '../marks/marks';
+import { Refusal } from '../protocol/refusal';
+import { byId, declare, osString, targetOf, terminalId, timeoutMs } from './declare';
+import { describeOne } from './looking';
+
+const open = declare({
+  name: 'terminal_open',
+  alias: 'open',
+  description:
+    "Opens a terminal with the person's shell or a command. It is your watched worker unless watch is false.",
+  returns: '`{id, name}`',
+  parameters: {
+    name: z.string().optional().describe('Unique among the open terminals'),
+    cwd: osString.optional().describe('Its folder; yours unless given'),
+    command: z.array(osString).min(1).optional().describe('A program and its arguments, with no shell between'),
+    watch: z.boolean().default(true).describe('Mark it as watched from its first instant'),
+  },
+  positional: ['command'],
+  supervisorOnly: true,
+  effect: 'acts',
+  async handle({ name, cwd = '.', command, watch }, call, services) {
+    const { caller } = call;
+    const text = await services.terminals.link.call('mask', { text: command?.join(' ') ?? '' });
+    const { id, record } = await services.open({
+      name,
+      cwd: cwd.startsWith('~') ? cwd : path.resolve(caller.status?.cwd ?? '', cwd),
+      command,
+      marking: watch ? watchedBy(caller.id) : UNMARKED,
+      openedBy: caller.id,
+      commit: () => call.act({ command: text || null, watch }),
+    });
+    return { id, name: record.name };
+  },
+});
+
+const close = declare({
+  name: 'terminal_close',
+  alias: 'close',
+  description: 'Ends and closes a terminal that an agent opened. Its transcript stays.',
+  returns: '`{id}`',
+  parameters: { id: terminalId },
+  positional: ['id'],
+  supervisorOnly: true,
+  effect: 'acts',
+  targets: byId,
+  async handle(_params, call, { terminals }) {
+    const target = targetOf(call);
+    if (target.record.openedBy === PERSON) {
+      throw new Refusal('UserTerminal', `The person opened ${target.id}, so only they close it. Leave it open.`);
+    }
+    call.act();
+    await terminals.close(target, call.caller.id);
+    return { id: target.id };
+  },
+});
+
+const show = declare({
+  name: 'terminal_show',
+  alias: 'show',
+  description: "Brings another terminal to the person's attention, without taking their keyboard.",
+  returns: '`{id}`',
+  parameters: { id: terminalId },
+  positional: ['id'],
+  effect: 'acts',
+  targets: byId,
+  handle(_params, call, services) {
+    call.act();
+    services.show(targetOf(call), call.caller);
+    return { id: targetOf(call).id };
+  },
+});
+
+const becomeSupervisor = declare({
+  name: 'become_supervisor',
+  description: 'Asks the person to make you a supervisor, which can reach watched terminals and open new ones.',
+  returns: 'Your terminal',
+  parameters: { timeoutMs },
+  effect: 'acts',
+  consent(_params, { caller }, services) {
+    // A watched terminal is refused here, before the person is troubled.
+    promoted(caller.record);
+    const decision = caller.record.mark === 'supervisor' ? 'allow' : services.settings().selfPromotion;
+    return {
+      decision,
+      why: 'The person appoints supervisors themselves. Ask them to mark your terminal in the Termward view.',
+      subject: 'promotion',
+      summary:
+        `${caller.label} asks to become a supervisor. It could then read and type into every terminal ` +
+        'that is not shielded, and open new ones.',
+    };
+  },
+  handle(_params, call, services) {
+    const marking = promoted(call.caller.record);
+    call.act();
+    services.terminals.setMarks(call.caller, marking, call.caller.id);
+    return describeOne(call.caller, services);
+  },
+});
+
+const standDown = declare({
+  name: 'stand_down',
+  description: 'Gives up a supervisor mark that you asked for. Your workers stay watched.',
+  returns: 'Your terminal',
+  parameters: {},
+  supervisorOnly: true,
+  effect: 'acts',
+  handle(_params, call, services) {
+    const marking = stoodDown(call.caller.record);
+    call.act();
+    services.terminals.setMarks(call.caller, marking, call.caller.id);
+    return describeOne(call.caller, services);
+  },
+});
+
+const setWatch = declare({
+  name: 'set_watch',
+  description: 'Takes an unmarked terminal on as your watched worker, or lets one of yours go.',
+  returns: '`{id, mark}`',
+  parameters: { id: terminalId, watch: z.boolean().describe('true to watch it, false to let it go') },
+  positional: ['id', 'watch'],
+  supervisorOnly: true,
+  effect: 'acts',
+  targets: byId,
+  handle({ watch }, call, { terminals }) {
+    const target = targetOf(call);
+    const marking = withWatch(call.caller.record, target.record, watch);
+    call.act({ watch });
+    terminals.setMarks(target, marking, call.caller.id);
+    return { id: target.id, mark: marking.mark };
+  },
+});
+
+export const managingTools = [open, close, show, becomeSupervisor, standDown, setWatch];
