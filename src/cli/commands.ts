@@ -1,0 +1,56 @@
+import type { CatalogEntry } from '../protocol/catalog';
+import { findTool } from './catalog';
+import { Connection, type Fields, type ToolCall } from './connection';
+import { display } from './display';
+import { codeOfRefusal, codeOfResult, codeOfRun, EXIT } from './exitCodes';
+import { UsageError } from './failures';
+import { usageOf } from './help';
+import { parseOptions } from './options';
+import { print, printJson, report, say } from './output';
+import { parametersOf } from './parameters';
+import { readStdin } from './stdin';
+import { jsonObjectOf } from './values';
+
+async function callOnce(call: ToolCall): Promise<Fields> {
+  const connection = await Connection.open();
+  return connection.call(call).finally(() => connection.close());
+}
+
+/** `termward <tool> …`. Returns the exit code. */
+export async function toolCommand(tool: CatalogEntry, args: string[], json: boolean): Promise<number> {
+  const { name, acts } = tool;
+  const isRun = name === 'terminal_run';
+  try {
+    const params = await parametersOf(tool, args, readStdin);
+    const result = await callOnce({ name, acts, params });
+    if (json) {
+      await printJson(result);
+    } else {
+      const { out, notes = [] } = display(name, result, params);
+      await print(out);
+      for (const note of notes) if (note) await say(note);
+    }
+    return isRun ? codeOfRun(result) : codeOfResult(result);
+  } catch (error) {
+    const refusal = await report(error, { json, usage: `${usageOf(tool)} [--help]` });
+    return isRun ? EXIT.runFailed : codeOfRefusal(refusal);
+  }
+}
+
+/** `termward call <tool> '<json>'`. Returns the exit code. */
+export async function callCommand(catalog: CatalogEntry[], args: string[]): Promise<number> {
+  try {
+    const { words, switches } = parseOptions(args, {}, ['json', 'stdin']);
+    const [word, given = switches.has('stdin') ? '-' : '{}', extra] = words.map(({ text }) => text);
+    if (word === undefined) throw new UsageError('<tool> is missing.');
+    if (extra !== undefined) throw new UsageError(`"${extra}" is one argument too many. Put the JSON in quotes.`);
+    const params = jsonObjectOf(given === '-' ? await readStdin() : given, 'The parameters');
+    // The extension may be newer than this command, so it has the last word on which tools exist.
+    const { name, acts } = findTool(catalog, word) ?? { name: word.replaceAll('-', '_'), acts: true };
+    const result = await callOnce({ name, acts, params });
+    await printJson(result);
+    return codeOfResult(result);
+  } catch (error) {
+    return codeOfRefusal(await report(error, { json: true, usage: "termward call <tool> ['<json>' | -]" }));
+  }
+}

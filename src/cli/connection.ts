@@ -1,0 +1,107 @@
+import * as net from 'node:net';
+import { codeOf } from '../protocol/errors';
+import { refusalOf, type Reply } from '../protocol/jsonRpc';
+import { LIMITS } from '../protocol/limits';
+import { LineSplitter } from '../protocol/lineSplitter';
+import { Refusal } from '../protocol/refusal';
+import { cannotConnect, connectionLost, noTerminal, Unreachable } from './failures';
+
+/** A stopped extension host still accepts connections, but never answers. */
+const AUTH_MS = 10_000;
+const VARIABLES = ['TERMWARD_SOCKET', 'TERMWARD_TOKEN'];
+
+export type Fields = Record<string, unknown>;
+
+export interface ToolCall {
+  name: string;
+  /** Whether a call that was cut off may have changed something. */
+  acts: boolean;
+  params: Fields;
+}
+
+export const missingVariables = (): string[] => VARIABLES.filter((name) => !process.env[name]);
+
+/** An authenticated connection to the agents' socket. Closing it ends its waits on the other side. */
+export class Connection {
+  private readonly pending = new Map<unknown, (reply: Reply | undefined) => void>();
+  private nextId = 1;
+  private failure = 'closed before it answered';
+
+  private constructor(private readonly socket: net.Socket) {
+    const lines = new LineSplitter({
+      maxBytes: () => LIMITS.linkLineBytes,
+      line: (bytes) => this.receive(bytes),
+      tooLarge: () => this.abandon('its reply has no end'),
+    });
+    socket.on('data', (chunk: Buffer) => lines.push(chunk));
+    socket.on('error', (error) => (this.failure = codeOf(error) ?? error.message));
+    socket.on('close', () => this.pending.forEach((settle) => settle(undefined)));
+  }
+
+  /** Connects as the terminal that the environment names. Whatever it throws is `Unreachable`. */
+  static async open(): Promise<Connection> {
+    const { TERMWARD_SOCKET: path, TERMWARD_TOKEN: token } = process.env;
+    if (!path || !token) throw noTerminal(missingVariables());
+    const connection = new Connection(net.connect({ path }));
+    const timer = setTimeout(() => connection.abandon('no answer'), AUTH_MS);
+    const reply = await connection.request('auth', { token }).finally(() => clearTimeout(timer));
+    if (reply && 'result' in reply) return connection;
+    connection.close();
+    throw reply
+      ? new Unreachable(reply.error.data.reason, reply.error.message)
+      : cannotConnect(path, connection.failure);
+  }
+
+  get closed(): boolean {
+    return !this.socket.writable;
+  }
+
+  async call({ name, acts, params }: ToolCall): Promise<Fields> {
+    const reply = await this.request(name, params);
+    if (!reply) throw connectionLost(name, acts);
+    if ('error' in reply) throw refusalOf(reply.error);
+    return reply.result as Fields;
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  /** Undefined if the connection closes first. */
+  private async request(method: string, params: Fields): Promise<Reply | undefined> {
+    const id = this.nextId++;
+    const line = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+    // The server's own refusal of such a line has no id, and so could belong to any call.
+    if (Buffer.byteLength(line) > LIMITS.requestBytes) throw requestTooLarge();
+    if (this.closed) return undefined;
+    this.socket.write(`${line}\n`);
+    return new Promise<Reply | undefined>((settle) => this.pending.set(id, settle)).finally(() =>
+      this.pending.delete(id),
+    );
+  }
+
+  private receive(bytes: Buffer): void {
+    const reply = parseReply(bytes);
+    if (!reply) return this.abandon('something else answers there');
+    // Only a refused `auth` can come without an id, and that is the first request.
+    this.pending.get(reply.id ?? 1)?.(reply);
+  }
+
+  private abandon(why: string): void {
+    this.failure = why;
+    this.close();
+  }
+}
+
+export function requestTooLarge(): Refusal {
+  return new Refusal('TooLarge', `The request is over ${LIMITS.requestBytes} bytes. Put the text in a file instead.`);
+}
+
+function parseReply(bytes: Buffer): Reply | undefined {
+  try {
+    const reply = JSON.parse(bytes.toString()) as Reply;
+    return ('error' in reply ? reply.error.data.reason : reply.result) ? reply : undefined;
+  } catch {
+    return undefined;
+  }
+}
