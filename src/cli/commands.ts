@@ -16,13 +16,25 @@ async function callOnce(call: ToolCall): Promise<Fields> {
   return connection.call(call).finally(() => connection.close());
 }
 
+/** The cursor of a command that has ended reads on to the end of its output, and no further. */
+async function withWholeOutput(result: Fields, id: unknown): Promise<Fields> {
+  while (result.done && result.truncated) {
+    const page = await callOnce({ name: 'terminal_read', acts: false, params: { id, since: result.cursor } });
+    // With a gap it would only look whole.
+    if (page.note) break;
+    result = { ...result, ...page, output: String(result.output) + String(page.text) };
+  }
+  return result;
+}
+
 /** `termward <tool> …`. Returns the exit code. */
 export async function toolCommand(tool: CatalogEntry, args: string[], json: boolean): Promise<number> {
   const { name, acts } = tool;
   const isRun = name === 'terminal_run';
   try {
     const params = await parametersOf(tool, args, readStdin);
-    const result = await callOnce({ name, acts, params });
+    const first = await callOnce({ name, acts, params });
+    const result = isRun && !json ? await withWholeOutput(first, params.id) : first;
     if (json) {
       await printJson(result);
     } else {

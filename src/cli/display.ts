@@ -1,7 +1,7 @@
 import { inertLines, oneLine } from '../protocol/text';
 import type { Fields } from './connection';
 import { table } from './layout';
-import { shellWord } from './shellWords';
+import { shellWord } from '../protocol/shellWords';
 
 /** A result for a person. `out` may be piped on, so everything said about it is in `notes`, for stderr. */
 export interface Display {
@@ -50,7 +50,6 @@ const DISPLAYS: Record<string, (result: Fields, params: Fields) => Display> = {
   terminal_run: ({ output, truncated, done, cursor }, { id }) => ({
     out: lines(output),
     notes: [
-      // The cursor does not know where the output ends, so reading on from here would print the next prompt too.
       Boolean(truncated) && `The output is cut short. For the rest: termward read ${word(id)} --since ${word(cursor)}`,
       !done && `It is still running. For its end: termward wait ${word(id)} --until command --since ${word(cursor)}`,
     ],

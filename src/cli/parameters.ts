@@ -3,7 +3,7 @@ import { dashed, textParameterOf } from './catalog';
 import type { Fields } from './connection';
 import { UsageError } from './failures';
 import { parseOptions, type Word } from './options';
-import { shellWord } from './shellWords';
+import { shellWord } from '../protocol/shellWords';
 import { valueOf } from './values';
 
 /** The parameters that a command line gives a tool. */

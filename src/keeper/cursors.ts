@@ -6,6 +6,8 @@ import type { Position } from '../screen/screen';
 /** A place in the text, and how many of the shell's commands had ended. */
 export interface Cursor extends Place {
   commands: number;
+  /** While a command's output is read in pages: where it ends. */
+  to?: Position;
 }
 
 /** Turns cursors into short strings. The screen that each has seen stays here, for as long as there is room. */
@@ -14,21 +16,25 @@ export class Cursors {
   private readonly idBySeen = new WeakMap<Seen, number>();
   private nextId = 1;
 
-  format({ from, seen, commands }: Cursor): string {
+  format({ from, seen, commands, to }: Cursor): string {
     // Spelled as the end of what was seen, which is where to go on from once that has been forgotten.
     const whole = seen && from.line === seen.first && from.offset === 0;
     const { line, offset } = whole ? endOf(seen) : from;
     const fields = [line, offset, commands, seen ? this.keep(seen) * 2 + Number(whole) : 0];
+    if (to) fields.push(to.line, to.offset);
     return fields.map((field) => field.toString(36)).join('.');
   }
 
   parse(text: string): Cursor {
-    if (!/^[0-9a-z]{1,10}(\.[0-9a-z]{1,10}){3}$/.test(text)) {
+    if (!/^[0-9a-z]{1,10}(\.[0-9a-z]{1,10}){3,5}$/.test(text)) {
       throw new Refusal('BadParams', 'since is not a cursor. Pass one back exactly as a reply gave it.');
     }
-    const [line = 0, offset = 0, commands = 0, tag = 0] = text.split('.').map((field) => parseInt(field, 36));
+    const [line = 0, offset = 0, commands = 0, tag = 0, toLine, toOffset = 0] = text
+      .split('.')
+      .map((field) => parseInt(field, 36));
     const seen = this.seenById.get(Math.floor(tag / 2));
-    return { from: seen && tag % 2 ? { line: seen.first, offset: 0 } : { line, offset }, seen, commands };
+    const to = toLine === undefined ? undefined : { line: toLine, offset: toOffset };
+    return { to, from: seen && tag % 2 ? { line: seen.first, offset: 0 } : { line, offset }, seen, commands };
   }
 
   private keep(seen: Seen): number {

@@ -6,11 +6,11 @@ import { Excerpt, type Place } from '../screen/excerpt';
 import { type Position, withoutBlankEnd } from '../screen/screen';
 import type { Session } from './session';
 
-function readFrom(session: Session, place: Place, commands: number, to?: Position): Reading {
+function readFrom(session: Session, { to, ...place }: Place & { to?: Position }, commands: number): Reading {
   const excerpt = new Excerpt(session.screen, place, LIMITS.replyTextBytes, to);
   const text = fitBytes(excerpt.text, LIMITS.replyTextBytes);
   const truncated = text.length < excerpt.text.length;
-  const cursor = session.cursors.format({ ...excerpt.placeAt(text.length), commands });
+  const cursor = session.cursors.format({ ...excerpt.placeAt(text.length), commands, to: truncated ? to : undefined });
   return { text, cursor, truncated, skipped: excerpt.skipped };
 }
 
@@ -39,7 +39,7 @@ export async function commandOutput(session: Session, since: string, signal: Abo
   const output = (): Reading => {
     const { start, end } = command() ?? {};
     if (!start) return { text: '', cursor: since, truncated: false, skipped: 0 };
-    return readFrom(session, { from: start }, before.commands, end);
+    return readFrom(session, { from: start, to: end }, before.commands);
   };
 
   // The start of a flood is taken while the history still has it.
@@ -57,7 +57,7 @@ export async function commandOutput(session: Session, since: string, signal: Abo
   if (!ended) return { ...reading, outcome: shell.phase === 'incomplete' ? 'incomplete' : 'running', exitCode: null };
   ended.unreported = false;
   const cursor = reading.truncated
-    ? session.cursors.format({ ...session.cursors.parse(reading.cursor), commands: shell.count })
+    ? session.cursors.format({ ...session.cursors.parse(reading.cursor), commands: shell.count, to: ended.end })
     : session.cursors.format(session.now());
   return { ...reading, cursor, outcome: 'ended', exitCode: ended.exitCode };
 }

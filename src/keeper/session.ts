@@ -16,6 +16,8 @@ import { ViewerFeed } from './viewerFeed';
 
 /** Below the shortest limit that a kernel puts on a line (1,024 bytes on macOS). */
 const KERNEL_LINE_BYTES = 1000;
+/** How long a shell gets to come back from another terminal's Ctrl-C, which its program may also ignore. */
+const INTERRUPT_MS = 1000;
 const END_OF_FILE = '\x04';
 
 export interface SessionOptions extends Omit<RecorderOptions, 'screen'> {
@@ -41,6 +43,9 @@ export class Session {
 
   private readonly id: string;
   private readonly pty: Pty;
+  private readonly clearLineKey?: string;
+  /** fish switches bracketed paste off for a moment at each key binding. */
+  private pastesAtPrompt = false;
   private readonly person = { inputs: 0, at: 0, draft: false, draftOutsideProgram: false };
   private unsent?: { by: string; atPrompt: boolean };
   private replies = '';
@@ -53,6 +58,7 @@ export class Session {
   ) {
     const size = { cols: clamp(launch.cols, LIMITS.columns), rows: clamp(launch.rows, LIMITS.rows) };
     this.id = launch.id;
+    this.clearLineKey = launch.clearLineKey;
     this.screen = new Screen({ ...options, ...size, scrollback: clamp(launch.scrollback, LIMITS.scrollbackRows) });
     this.shell = new ShellTracker(this.screen, launch.nonce, launch.cwd);
     this.viewer = new ViewerFeed(new Snapshots(this.screen.emulator));
@@ -69,8 +75,8 @@ export class Session {
 
   get status(): PtyStatus {
     const { id, exit, shell } = this;
-    const { cwd, phase } = shell;
-    return { id, pid: this.pty.pid, cwd, phase, draft: this.person.draft, unsentBy: this.unsentBy(), exit };
+    const { cwd, phase, nonce } = shell;
+    return { id, pid: this.pty.pid, cwd, phase, draft: this.person.draft, unsentBy: this.unsentBy(), exit, nonce };
   }
 
   get detail(): PtyDetail {
@@ -81,7 +87,8 @@ export class Session {
       quietMs: Math.floor(now - this.activeAt),
       sincePersonMs: this.person.inputs ? now - this.person.at : null,
       personInputs: this.person.inputs,
-      bracketedPaste: modes.bracketedPasteMode,
+      bracketedPaste: modes.bracketedPasteMode || this.pastesAtPrompt,
+      clearLineKey: this.clearLineKey,
       applicationCursor: modes.applicationCursorKeysMode,
     };
   }
@@ -151,6 +158,7 @@ export class Session {
     if (keys.interrupted) {
       this.pty.dropUnread();
       this.viewer.catchUp();
+      if (from) this.shell.interrupted(INTERRUPT_MS, () => this.announce());
     }
     if (keys.entered) {
       if (from) this.shell.submitted();
@@ -165,6 +173,7 @@ export class Session {
   private print(text: string): void {
     this.activeAt = performance.now();
     this.screen.write(text);
+    this.pastesAtPrompt = this.shell.phase === 'ready' && this.detail.bracketedPaste;
     this.viewer.push(text, this.screen.emulator.atRest);
     const { replies } = this;
     this.replies = '';

@@ -15,7 +15,8 @@ export interface Command {
 
 /** Follows a shell through the marks of its integration script. Marks without the nonce are only printed text. */
 export class ShellTracker {
-  phase: ShellPhase;
+  private marked: ShellPhase;
+  private interrupt?: NodeJS.Timeout;
   /** How many commands have ended. */
   count = 0;
   current?: Command;
@@ -25,10 +26,10 @@ export class ShellTracker {
 
   constructor(
     private readonly screen: Screen,
-    nonce: string | undefined,
+    readonly nonce: string | undefined,
     public cwd: string,
   ) {
-    this.phase = nonce ? 'starting' : 'none';
+    this.marked = nonce ? 'starting' : 'none';
     screen.emulator.terminal.parser.registerOscHandler(MARK_OSC, (body) => {
       const [given, mark, value] = body.split(';');
       if (given === nonce) this.take(mark, value);
@@ -36,11 +37,25 @@ export class ShellTracker {
     });
   }
 
+  get phase(): ShellPhase {
+    return this.interrupt ? 'prompting' : this.marked;
+  }
+
+  /** What is typed before the shell has dealt with a Ctrl-C would be thrown away with the old line. */
+  interrupted(patienceMs: number, gaveUp: () => void): void {
+    if (this.marked === 'none' || this.marked === 'starting') return;
+    clearTimeout(this.interrupt);
+    this.interrupt = setTimeout(() => {
+      this.interrupt = undefined;
+      gaveUp();
+    }, patienceMs);
+  }
+
   /** The shell counts as busy from the Enter, so that no wait or run slips in before it has said so itself. */
   submitted(): void {
-    if (this.phase !== 'ready' && this.phase !== 'incomplete') return;
+    if (this.marked !== 'ready' && this.marked !== 'incomplete') return;
     this.begin().unreported = true;
-    this.phase = 'submitted';
+    this.marked = 'submitted';
   }
 
   /** The first command to end after `count` had, or the oldest still known. */
@@ -61,26 +76,28 @@ export class ShellTracker {
   private take(mark: string | undefined, value: string | undefined): void {
     if (mark === 'start') {
       this.begin().start ??= this.screen.position();
-    } else if (mark === 'end' && this.phase !== 'starting') {
+    } else if (mark === 'end' && this.marked !== 'starting') {
       this.end(value);
-    } else if (mark === 'ready' && this.phase !== 'running' && this.phase !== 'submitted') {
+    } else if (mark === 'ready' && this.marked !== 'running' && this.marked !== 'submitted') {
       // In those two, this is the old prompt being redrawn as its line is accepted.
       this.finish();
-      if (this.phase !== 'ready') this.promptEnd = this.screen.position();
-      this.phase = 'ready';
+      if (this.marked !== 'ready') this.promptEnd = this.screen.position();
+      this.marked = 'ready';
     } else if (mark === 'incomplete') {
-      this.phase = 'incomplete';
+      this.marked = 'incomplete';
     } else if (mark === 'cwd' && value) {
       this.cwd = Buffer.from(unescape(value), 'latin1').toString();
     }
   }
 
   private begin(): Command {
-    this.phase = 'running';
+    this.marked = 'running';
     return (this.current ??= { exitCode: null, unreported: false });
   }
 
   private end(code: string | undefined): void {
+    clearTimeout(this.interrupt);
+    this.interrupt = undefined;
     // A shell reports a syntax error without a start.
     if (code && !this.current) this.begin();
     if (this.current) {
@@ -88,7 +105,7 @@ export class ShellTracker {
       if (this.promptEnd) this.current.start ??= { line: this.promptEnd.line + 1, offset: 0 };
       this.current.end = this.screen.position();
     }
-    this.phase = 'prompting';
+    this.marked = 'prompting';
   }
 
   private finish(): void {

@@ -7,7 +7,7 @@ export interface ApprovalRequest {
   caller: string;
   targets: string[];
   tool: string;
-  /** Requests of one caller with the same subject are one request. */
+  /** Follows "asks to". Requests of one caller with the same subject are one request. */
   subject: string;
   summary: string;
 }

@@ -16,7 +16,7 @@ export class LineSplitter {
   constructor(private readonly handlers: LineHandlers) {}
 
   push(chunk: Buffer): void {
-    for (let start = 0; start < chunk.length; ) {
+    for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(NEWLINE, start);
       this.collect(chunk.subarray(start, newline < 0 ? undefined : newline));
       if (newline < 0) return;

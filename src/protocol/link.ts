@@ -28,6 +28,8 @@ export interface PtyStatus {
   /** The terminal whose text stands unsubmitted at the shell's prompt. */
   unsentBy: string | null;
   exit: Exit | null;
+  /** As launched. A later tab needs it to trust the shell's marks. */
+  nonce?: string;
 }
 
 /** A status with the fields that change too often to announce. */
@@ -38,6 +40,7 @@ export interface PtyDetail extends PtyStatus {
   personInputs: number;
   bracketedPaste: boolean;
   applicationCursor: boolean;
+  clearLineKey?: string;
 }
 
 export interface Launch {
@@ -50,6 +53,8 @@ export interface Launch {
   scrollback: number;
   /** Set where shell integration is injected: only marks that carry it count. */
   nonce?: string;
+  /** For a shell that keeps a rejected line in its editor: the key that empties it. */
+  clearLineKey?: string;
   /** Masked in every terminal while this one is open. */
   secrets: string[];
 }

@@ -13,17 +13,43 @@ export interface Settings {
   tokensOnly: boolean;
 }
 
-export const DEFAULT_SETTINGS: Settings = {
-  unmarkedReach: 'anyone',
-  selfPromotion: 'ask',
-  workerTyping: 'ask',
-  mayAuthorise: true,
-  transcripts: { enabled: true, maxDays: 30, maxBytes: 512 * 1024 * 1024 },
-  tokensOnly: false,
-};
-
 /** Where the deciding code reports. A problem is something that the person must be told. */
 export interface Reporter {
   log(message: string): void;
   problem(message: string): void;
 }
+
+const DECISIONS = ['ask', 'allow', 'deny'] as const;
+const MEGABYTE = 1024 * 1024;
+
+/** A value that is not understood counts as the one that grants and deletes least, and is pointed out. */
+export function parseSettings(get: (name: string) => unknown, complain: (message: string) => void): Settings {
+  function read<T>(name: string, usual: T, safest: T, isValid: (value: unknown) => boolean): T {
+    const value = get(name) ?? usual;
+    if (isValid(value)) return value as T;
+    complain(`The setting termward.${name} cannot be ${JSON.stringify(value)}, so it counts as ${String(safest)}.`);
+    return safest;
+  }
+  const choice = <const T>(name: string, choices: readonly [T, ...T[]], safest: T): T =>
+    read(name, choices[0], safest, (value) => choices.includes(value as T));
+  const amount = (name: string, usual: number): number =>
+    read(name, usual, Number.MAX_SAFE_INTEGER, (value) => typeof value === 'number' && value >= 1);
+
+  return {
+    unmarkedReach: choice('unmarkedReach', ['anyone', 'supervisors'], 'supervisors'),
+    selfPromotion: choice('selfPromotion', DECISIONS, 'deny'),
+    workerTyping: choice('workerTyping', DECISIONS, 'deny'),
+    mayAuthorise: choice('prompts.mayAuthorise', [true, false], false),
+    transcripts: {
+      enabled: choice('transcripts.enabled', [true, false], false),
+      maxDays: amount('transcripts.maxDays', 30),
+      maxBytes: amount('transcripts.maxMegabytes', 512) * MEGABYTE,
+    },
+    tokensOnly: choice('windows.tokensOnly', [false, true], false),
+  };
+}
+
+export const DEFAULT_SETTINGS = parseSettings(
+  () => undefined,
+  () => undefined,
+);

@@ -35,6 +35,8 @@ export class Screen {
   private readonly leaving = new LineEncoder();
   /** Lines at the top that had left before a resize brought them back. */
   private returned: string[] = [];
+  /** The same for the start of the line after those, which was recorded as a piece of its own. */
+  private returnedHead = '';
   private shielded = false;
   private cached?: LiveText;
 
@@ -95,13 +97,10 @@ export class Screen {
     const top = firstRowOfLine(grid, 0);
     const pushedOut = before.cursor.lines - textUpTo(grid, top, grid).lines;
     const lines = linesOf(grid, top, rows);
-    let head = textUpTo(grid, top, { x: 0, y: 0 }).rest;
-    // The start of that line may be in the history already.
-    const unrecorded = before.lines[pushedOut];
-    if (unrecorded !== undefined) head = head.slice(Math.max(0, (lines[0]?.length ?? 0) - unrecorded.length));
-
     this.returned = lines.slice(0, Math.max(0, -pushedOut));
-    this.leaving.open = head;
+    const [whole = '', unrecorded = ''] = [lines[this.returned.length], before.lines[Math.max(0, pushedOut)]];
+    this.returnedHead = whole.endsWith(unrecorded) ? whole.slice(0, whole.length - unrecorded.length) : '';
+    this.leaving.open = textUpTo(grid, top, { x: 0, y: 0 }).rest;
     this.commitLines(before.lines.slice(0, Math.max(0, pushedOut)));
   }
 
@@ -115,13 +114,15 @@ export class Screen {
     const { lines } = this.normalText();
     this.leaving.open = '';
     this.returned = [];
+    this.returnedHead = '';
     this.commitLines(withoutBlankEnd(lines));
     this.cleared.fire();
   }
 
   private breakLongLine(): void {
     this.drain();
-    const text = this.masker.mask(this.leaving.open);
+    const text = this.masker.mask(this.withoutReturnedHead(this.leaving.open));
+    this.returnedHead = '';
     // The end is held back, because a masked value may go on in the next row.
     let cut = Math.max(0, text.length - this.masker.longest);
     if (/[\udc00-\udfff]/.test(text.charAt(cut))) cut--;
@@ -137,7 +138,12 @@ export class Screen {
       if (text.startsWith(again)) [text, count] = [text.slice(again.length), count - 1];
       else this.returned = [];
     }
+    if (count) [text, this.returnedHead] = [this.withoutReturnedHead(text), ''];
     this.commit(text, count);
+  }
+
+  private withoutReturnedHead(text: string): string {
+    return text.startsWith(this.returnedHead) ? text.slice(this.returnedHead.length) : text;
   }
 
   private commitLines(lines: string[]): void {
@@ -160,6 +166,8 @@ export class Screen {
     const cursor = textUpTo(grid, 0, grid, head);
     const changed = this.returned.findIndex((line, index) => line !== lines[index]);
     const returned = changed < 0 ? this.returned.length : changed;
+    lines[returned] = this.withoutReturnedHead(lines[returned] ?? '');
+    if (cursor.lines === returned) cursor.rest = this.withoutReturnedHead(cursor.rest);
     return { lines: lines.slice(returned), cursor: { ...cursor, lines: cursor.lines - returned }, returned };
   }
 

@@ -25,6 +25,8 @@ export class Passage<Services extends GateServices> implements Call {
   private readonly ending = new AbortController();
   private readonly deadline: number;
   private admitted = false;
+  /** Once out of reach, a call stays so: what it has seen meanwhile was not for it. */
+  private overruled?: Refusal;
 
   constructor(
     readonly caller: Terminal,
@@ -54,7 +56,10 @@ export class Passage<Services extends GateServices> implements Call {
     this.check();
     this.admitted = true;
 
-    const review = (): void => void (this.refusal() && this.ending.abort());
+    const review = (): void => {
+      this.overruled = this.refusal();
+      if (this.overruled) this.ending.abort();
+    };
     // Under a key the caller may come back for the result, so what has begun is seen through.
     const hangUp = (): void => void (this.hasActed && params.key !== undefined ? undefined : this.ending.abort());
     const subscriptions = [services.terminals.onDidChangeReach(review), services.onDidChangeRules(review)];
@@ -108,6 +113,7 @@ export class Passage<Services extends GateServices> implements Call {
 
   private refusal(): Refusal | undefined {
     const { caller, tool, services } = this;
+    if (this.overruled) return this.overruled;
     if (!caller.record.tokenSha256) return new Refusal('Unauthenticated', 'Your terminal has been closed.');
     const outOfReach = authorize({
       caller: caller.record,

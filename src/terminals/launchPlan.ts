@@ -61,6 +61,7 @@ export function planLaunch(request: LaunchRequest, defaults: LaunchDefaults, run
     cwd,
     scrollback: defaults.scrollback,
     nonce: launch.integrated ? nonce : undefined,
+    clearLineKey: launch.clearLineKey,
     secrets: Object.values(defaults.credentials),
   };
 }

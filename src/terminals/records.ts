@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import * as z from 'zod/mini';
+import * as z from 'zod';
 import { MARKS, PERSON, UNMARKED } from '../marks/marks';
 import { messageOf } from '../protocol/errors';
 import { LIMITS } from '../protocol/limits';
@@ -22,6 +22,7 @@ const storedTerminal = z.object({
   name: z.string(),
   openedBy: z.string(),
   openedAt: z.string(),
+  program: z.string(),
   defaultShell: z.boolean(),
   mark: z.enum(MARKS),
   markedBy: z.nullable(z.string()),
@@ -80,6 +81,7 @@ export class Records {
         name: `unknown-${id}`,
         openedBy: PERSON,
         openedAt: new Date(0).toISOString(),
+        program: '',
         defaultShell: false,
       };
       return { id, ...unknown, ...UNMARKED, shielded: true, mayAuthorise: false, mayTypeInto: [], tokenSha256: null };

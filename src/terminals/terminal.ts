@@ -9,6 +9,8 @@ export interface TerminalRecord extends Standing {
   /** `person` or a terminal's id. */
   openedBy: string;
   openedAt: string;
+  /** The name of what it was started with, such as `bash`. */
+  program: string;
   /** Whether it runs the person's default shell, and not a command. */
   defaultShell: boolean;
   /** The unmarked terminals that the person has let this watched one type into. */
@@ -29,6 +31,8 @@ const STATE_OF: Record<ShellPhase, State> = {
 
 export class Terminal {
   closed: boolean;
+  /** Somebody has asked to close it, so its exit is no news. */
+  closing = false;
 
   constructor(
     public record: TerminalRecord,

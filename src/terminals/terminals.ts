@@ -121,6 +121,7 @@ export class Terminals {
       id,
       name: name ?? freeName(program, this.namesBut()),
       openedAt: new Date().toISOString(),
+      program,
       ...opening,
       shielded: false,
       mayTypeInto: [],
@@ -156,6 +157,7 @@ export class Terminals {
 
   async close(terminal: Terminal, by: string): Promise<void> {
     if (terminal.closed) return;
+    terminal.closing = true;
     this.revoke(terminal);
     await this.link.call('remove', { id: terminal.id });
     if (!terminal.closed) this.note('closed', by, terminal);

@@ -37,7 +37,7 @@ type Declaration<Shape extends z.ZodRawShape> = Omit<Tool<Services, z.infer<z.Zo
 
 export function declare<Shape extends z.ZodRawShape>(tool: Declaration<Shape>): Tool<Services> {
   const parameters = z.strictObject(tool.effect === 'acts' ? { ...tool.parameters, key } : tool.parameters);
-  return { ...tool, parameters } as unknown as Tool<Services>;
+  return { ...tool, parameters };
 }
 
 export const byId = ({ id }: { id: string }): string[] => [id];

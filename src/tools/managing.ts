@@ -85,7 +85,7 @@ const becomeSupervisor = declare({
     return {
       decision,
       why: 'The person appoints supervisors themselves. Ask them to mark your terminal in the Termward view.',
-      subject: 'promotion',
+      subject: 'become a supervisor',
       summary:
         `${caller.label} asks to become a supervisor. It could then read and type into every terminal ` +
         'that is not shielded, and open new ones.',

@@ -26,7 +26,7 @@ function consentToTyping(call: Call, services: Services, first: string): Consent
   if (caller.record.mayTypeInto.includes(target.id)) return { decision: 'allow' };
   return {
     decision,
-    subject: `type into ${target.id}`,
+    subject: `type into ${target.label}`,
     summary:
       `${caller.label} is watched, and asks to type into ${target.label} from now on, ` +
       `starting with: ${oneLine(shorten(first, 200))}`,
@@ -49,7 +49,11 @@ async function paste(call: Call, services: Services, given: string, submit: bool
     signal: call.signal,
     compose(detail) {
       check(detail);
-      return { data: framePaste(text, { ...detail, submit }), record: text ? { text } : { keys: '[enter]' } };
+      const clearLine = detail.phase === 'ready' && !detail.unsentBy ? (detail.clearLineKey ?? '') : '';
+      return {
+        data: clearLine + framePaste(text, { ...detail, submit }),
+        record: text ? { text } : { keys: '[enter]' },
+      };
     },
     // Anywhere but at the shell's prompt, the text may be a password.
     commit: ({ phase }) =>

@@ -184,7 +184,7 @@ describe('termward', () => {
       const page = await termward(...args);
       return /cut short|There is more/.test(page.err) ? page.out + (await follow(...adviceIn(page))) : page.out;
     }
-    assert.equal(await follow('run', 't2', 'seq 25000'), `${numbers}$ `);
+    assert.equal((await termward('run', 't2', 'seq 25000')).out, numbers);
     assert.ok((await follow('transcript-read', 't2')).includes(numbers));
     check(await termward('transcript-search', 't2', '24999'), 0, /^\d{4}-\S+ {2}24999\n$/);
     check(await termward('read', 't2', '--lines', '3'), 0, /^24999\n25000\n\$ ?\n$/);

@@ -93,7 +93,7 @@ describe('terminal_run', () => {
       ({ truncated, cursor } = page);
       all += page.text;
     }
-    assert.equal(all, `${Array.from({ length: 200000 }, (_, index) => index + 1).join('\n')}\n$ `);
+    assert.equal(all, `${Array.from({ length: 200000 }, (_, index) => index + 1).join('\n')}\n`);
   });
 
   it('keeps the start of an output that outgrows the memory for it', async () => {
@@ -101,6 +101,18 @@ describe('terminal_run', () => {
     const { output, cursor, exitCode } = await run(`echo first; yes ${'y'.repeat(70)} | head -n 260000`);
     assert.deepEqual([exitCode, output.slice(0, 8)], [0, 'first\nyy']);
     assert.match((await boss.call('terminal_read', { id: shell.id, since: cursor })).note, /no longer in memory/);
+  });
+
+  it('can follow a Ctrl-C at once, at the prompt and in a command', async () => {
+    const { rig, boss, shell, run } = await atShell();
+    for (let round = 0; round < 10; round++) {
+      if (round % 2) {
+        await run(`sh -c 'echo begun-${round}; exec cat'`, { timeoutMs: 0 });
+        await rig.shows(shell, `^begun-${round}`);
+      }
+      await boss.call('terminal_key', { id: shell.id, keys: ['ctrl+c'] });
+      assert.equal((await run('echo next')).output, 'next\n');
+    }
   });
 
   it('gives the code of a command that ends the shell', async () => {
