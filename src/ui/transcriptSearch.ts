@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../protocol/errors';
 import { LIMITS } from '../protocol/limits';
-import { oneLine } from '../protocol/text';
 import { findAll, type Hit } from '../store/transcripts/pages';
-import { describeHit, withoutIcons } from './transcriptText';
+import { plainText } from './plainText';
+import { describeHit } from './transcriptText';
 
 interface Row extends vscode.QuickPickItem {
   hit?: Hit;
@@ -13,7 +13,7 @@ const MORE: Row = { label: '$(arrow-down) Show the next hits', alwaysShow: true 
 
 /** Asks for a text, and lists where a transcript holds it as the search goes along. */
 export async function pickHit(folder: string, name: string): Promise<{ hit: Hit; text: string } | undefined> {
-  const title = `Search the transcript of ${withoutIcons(oneLine(name))}`;
+  const title = `Search the transcript of ${plainText(name)}`;
   const text = await vscode.window.showInputBox({ title, prompt: 'Literal text. Upper and lower case differ.' });
   if (!text) return undefined;
 
@@ -46,9 +46,10 @@ export async function pickHit(folder: string, name: string): Promise<{ hit: Hit;
         }
       }
       const last = skipped + Math.min(found.length, LIMITS.transcriptListedHits);
-      pick.placeholder = last > 0 ? `Hits ${skipped + 1} to ${last}, oldest first` : `No line holds “${oneLine(text)}”`;
+      pick.placeholder =
+        last > 0 ? `Hits ${skipped + 1} to ${last}, oldest first` : `No line holds “${plainText(text)}”`;
     } catch (error) {
-      if (!search.signal.aborted) pick.placeholder = `The search failed: ${oneLine(messageOf(error))}`;
+      if (!search.signal.aborted) pick.placeholder = `The search failed: ${plainText(messageOf(error))}`;
     }
     pick.busy = false;
   };

@@ -2,6 +2,7 @@ import { inertLines, oneLine, shorten } from '../protocol/text';
 import type { TranscriptRecord } from '../protocol/transcript';
 import { isOutput, textOf } from '../store/transcripts/format';
 import type { Page } from '../store/transcripts/pages';
+import { plainText } from './plainText';
 
 export type LineKind = 'output' | 'shielded' | 'sent' | 'note' | 'damaged';
 
@@ -65,14 +66,9 @@ export function describeHit(record: TranscriptRecord, text: string): { label: st
   const excerpt = start > 0 ? `…${whole.slice(start).replace(/^[\udc00-\udfff]/, '')}` : whole.trimStart();
   const source = 'from' in record ? ` · sent by ${record.from}` : 'note' in record ? ' · note' : '';
   return {
-    label: withoutIcons(oneLine(shorten(excerpt, EXCERPT_CHARS).replaceAll('\t', ' '))),
-    description: withoutIcons(oneLine(localTime(record.at) + source)),
+    label: plainText(shorten(excerpt, EXCERPT_CHARS).replaceAll('\t', ' ')),
+    description: plainText(localTime(record.at) + source),
   };
-}
-
-/** A quick pick draws `$(name)` as an icon. A zero-width space breaks that up, whatever stands around it. */
-export function withoutIcons(text: string): string {
-  return text.replaceAll('$(', '$\u200b(');
 }
 
 function kindOf(record: TranscriptRecord): LineKind {

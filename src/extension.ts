@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import * as path from 'node:path';
+import * as vscode from 'vscode';
+import { Host } from './host';
+import { messageOf } from './protocol/errors';
+import { parseSettings, type Settings } from './protocol/settings';
+import { Credentials } from './secrets/credentials';
+import { terminalFolder } from './store/layout';
+import { binDirOf, installRuntime, type Runtime } from './terminals/runtime';
+import { registerCommands, requireTrust } from './ui/commands';
+import { credentialCommands } from './ui/credentialCommands';
+import { WindowDefaults } from './ui/launchDefaults';
+import { oversightCommands } from './ui/oversightCommands';
+import { Overview } from './ui/overview';
+import { plainText } from './ui/plainText';
+import { WindowReporter } from './ui/reporter';
+import { makeDefaultProfile, offerDefaultProfileOnce, PROFILE_ID } from './ui/shellProfile';
+import { Tabs } from './ui/tabs';
+import { terminalCommands } from './ui/terminalCommands';
+import { TranscriptTabs } from './ui/transcriptTabs';
+
+let activeHost: Host | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const reporter = new WindowReporter();
+  const credentials = new Credentials(context.secrets);
+  const { host, runtime } = createHost(context, credentials, reporter);
+  const tabs = new Tabs(host, reporter);
+  const overview = new Overview(host, reporter);
+  const transcripts = new TranscriptTabs({
+    folderOf: (id) => terminalFolder(host.stateDir, id),
+    nameOf: (id) => host.terminals.find(id, { orClosed: true })?.record.name ?? id,
+    onDidChange: (listener) => host.lease.onKeeperEvent((event) => event.event === 'transcript' && listener(event.id)),
+  });
+
+  let resumed = Promise.resolve();
+  const begin = (): void => {
+    offerLauncherToOrdinaryTerminals(context);
+    reporter.watch(runtime());
+    resumed = host.resume().catch((error: unknown) => reporter.problem(messageOf(error)));
+    void resumed.then(() => overview.refreshSoon());
+  };
+  if (vscode.workspace.isTrusted) begin();
+  else reporter.info('This workspace is not trusted, so nothing is started.');
+
+  const opened = (): void => reporter.watch(offerDefaultProfileOnce(context.globalState));
+  const commands = {
+    ...terminalCommands({ host, tabs, transcripts, opened }),
+    ...oversightCommands(host, reporter),
+    ...credentialCommands(credentials),
+    makeDefault: makeDefaultProfile,
+  };
+  context.subscriptions.push(
+    ...[tabs, overview, transcripts, reporter],
+    ...registerCommands(commands, () => resumed, reporter),
+    vscode.workspace.onDidGrantWorkspaceTrust(begin),
+    host.lease.onDidChange(() =>
+      reporter.info(`Lease: ${host.lease.state}. Keeper: ${host.lease.link?.pid ?? 'none'}.`),
+    ),
+    vscode.window.registerTerminalProfileProvider(PROFILE_ID, {
+      async provideTerminalProfile() {
+        requireTrust();
+        return tabs.profile().catch((error: unknown) => {
+          reporter.offerRemedy(error);
+          throw new Error(plainText(messageOf(error)));
+        });
+      },
+    }),
+  );
+  activeHost = host;
+}
+
+/** The terminals go on in the keeper. */
+export function deactivate(): Promise<void> | undefined {
+  return activeHost?.dispose();
+}
+
+function createHost(context: vscode.ExtensionContext, credentials: Credentials, reporter: WindowReporter) {
+  const storage = context.globalStorageUri.fsPath;
+  // By the first folder alone, so that adding another one loses nothing.
+  const workspace = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const key = workspace ? createHash('sha256').update(workspace).digest('hex').slice(0, 16) : 'empty';
+  const defaults = new WindowDefaults(credentials, reporter);
+
+  let installed: Promise<Runtime> | undefined;
+  const runtime = (): Promise<Runtime> =>
+    (installed ??= installRuntime(context.asAbsolutePath('dist'), storage, process.execPath).catch((error: unknown) => {
+      installed = undefined;
+      throw new Error(`Termward cannot write to ${storage}. ${messageOf(error)}`);
+    }));
+
+  let settings: Settings | undefined;
+  const host = new Host({
+    stateDir: path.join(storage, 'workspaces', key),
+    env: process.env,
+    reporter,
+    runtime,
+    launchDefaults: () => defaults.read(),
+    settings: () =>
+      (settings ??= parseSettings(
+        (name) => vscode.workspace.getConfiguration('termward').get(name),
+        (message) => reporter.problem(message),
+      )),
+  });
+  context.subscriptions.push(
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration('termward')) return;
+      settings = undefined;
+      host.settingsChanged();
+    }),
+  );
+  return { host, runtime };
+}
+
+/** There `termward` says how to get a supervised terminal, and never speaks for one that VS Code was started from. */
+function offerLauncherToOrdinaryTerminals(context: vscode.ExtensionContext): void {
+  const variables = context.environmentVariableCollection;
+  variables.description = 'Adds the `termward` command';
+  variables.append('PATH', path.delimiter + binDirOf(context.globalStorageUri.fsPath));
+  for (const name of ['TERMWARD_SOCKET', 'TERMWARD_TOKEN', 'TERMWARD_ID']) {
+    if (process.env[name]) variables.replace(name, '');
+    else variables.delete(name);
+  }
+}

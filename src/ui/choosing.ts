@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import type * as z from 'zod';
+import type { Host } from '../host';
+import { Refusal } from '../protocol/refusal';
+import { parseParams } from '../server/params';
+import { Terminal } from '../terminals/terminal';
+import { rowDescription } from './labels';
+import { plainText } from './plainText';
+import type { Tabs } from './tabs';
+
+export type ChooseTerminals = (args: unknown[], title: string, options?: { orClosed?: boolean }) => Promise<Terminal[]>;
+
+/** A command's terminals: the selected rows, an id or name, or else the person's pick. Empty if they cancel. */
+export function terminalChooser({ terminals, lease }: Host, tabs: Tabs): ChooseTerminals {
+  return async ([first, selection], title, { orClosed = false } = {}) => {
+    const usable = (row: unknown): row is Terminal => row instanceof Terminal && (orClosed || !row.closed);
+    if (first instanceof Terminal) {
+      // A row's own button acts on it alone, unless it is one of the selected rows.
+      return (Array.isArray(selection) && selection.includes(first) ? selection : [first]).filter(usable);
+    }
+    lease.refuseIfElsewhere();
+    if (first !== undefined && first !== null) {
+      const found = typeof first === 'string' ? terminals.find(first, { orClosed }) : undefined;
+      if (found) return [found];
+      throw new Refusal('UnknownTerminal', `No terminal has the id or name ${JSON.stringify(first)}.`);
+    }
+    const { active } = tabs;
+    const all = [...terminals.open, ...(orClosed ? terminals.closed : [])];
+    const items = all
+      .sort((a, b) => Number(b === active) - Number(a === active))
+      .map((terminal) => ({ label: plainText(terminal.record.name), description: rowDescription(terminal), terminal }));
+    if (!items.length) throw new Error('There is no Termward terminal yet. "Termward: New Terminal" opens one.');
+    const picked = await vscode.window.showQuickPick(items, { title, matchOnDescription: true });
+    return [picked?.terminal].filter(usable);
+  };
+}
+
+/** The argument if it was given, or else the person's pick. Undefined if they cancel. */
+export async function givenOrPicked<T>(
+  given: unknown,
+  schema: z.ZodType<T>,
+  title: string,
+  choices: (vscode.QuickPickItem & { value: T })[],
+): Promise<T | undefined> {
+  if (given !== undefined && given !== null) return parseParams(title, schema, given);
+  return (await vscode.window.showQuickPick(choices, { title }))?.value;
+}

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../protocol/errors';
+import { Refusal } from '../protocol/refusal';
+import { plainText } from './plainText';
+import type { WindowReporter } from './reporter';
+
+/** By the name after `termward.`. Arguments come from menus, keybindings and other extensions, so none is trusted. */
+export type Commands = Record<string, (...args: unknown[]) => unknown>;
+
+/** They start nothing. */
+const ALWAYS_ALLOWED = ['status', 'approvals', 'showLog'];
+
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new Error(
+    'Termward starts nothing in an untrusted workspace, because a terminal there could run its code. ' +
+      'Trust it with "Workspaces: Manage Workspace Trust".',
+  );
+}
+
+/** `resumed` settles once the terminals that outlived a reload are known. */
+export function registerCommands(commands: Commands, resumed: () => Promise<void>, reporter: WindowReporter) {
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`termward.${name}`, async (...args: unknown[]) => {
+      try {
+        if (!ALWAYS_ALLOWED.includes(name)) requireTrust();
+        await resumed();
+        return await run(...args);
+      } catch (error) {
+        reporter.offerRemedy(error);
+        // VS Code shows the message, with any link in it.
+        const reason = error instanceof Refusal ? error.reason : undefined;
+        throw Object.assign(new Error(plainText(messageOf(error)), { cause: error }), { reason });
+      }
+    }),
+  );
+}

@@ -1,0 +1,51 @@
+import { PERSON } from '../marks/marks';
+import { oneLine } from '../protocol/text';
+import type { Terminal } from '../terminals/terminal';
+import { plainText } from './plainText';
+
+/** A narrow tab shows little more than the first characters of its name. */
+const GLYPHS = { none: '', watched: '◉ ', supervisor: '★ ' };
+const SHIELD_GLYPH = '⊘ ';
+
+function stateWords({ state, status }: Terminal): string {
+  if (status?.exit) return `exited ${status.exit.code}`;
+  return state === 'unknown' ? 'running' : state;
+}
+
+function markWords({ record }: Terminal): string[] {
+  return [...(record.mark === 'none' ? [] : [record.mark]), ...(record.shielded ? ['shielded'] : [])];
+}
+
+export function tabName(terminal: Terminal): string {
+  const { name, mark, shielded } = terminal.record;
+  const words = [...markWords(terminal), stateWords(terminal)];
+  return `${shielded ? SHIELD_GLYPH : ''}${GLYPHS[mark]}${plainText(name)} · ${words.join(' · ')}`;
+}
+
+export function rowDescription(terminal: Terminal): string {
+  const { id, mark, mayAuthorise, openedAt } = terminal.record;
+  if (terminal.closed) {
+    return `${id} · ${new Date(openedAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' })}`;
+  }
+  // Only a worker's prompts are usually answered for it, so elsewhere the switch is named only when it is off.
+  const answers = mayAuthorise ? (mark === 'watched' ? ['answers on'] : []) : ['answers off'];
+  return [id, stateWords(terminal), ...markWords(terminal), ...answers].join(' · ');
+}
+
+/** For a tooltip and a screen reader. */
+export function rowSentences(terminal: Terminal, labelOf: (id: string) => string): string[] {
+  const { mark, markedBy, supervisor, shielded, mayAuthorise, openedBy } = terminal.record;
+  const who = (id: string | null): string => (id === PERSON || id === null ? 'you' : labelOf(id));
+  const marks = {
+    none: 'Unmarked.',
+    watched: `Watched${supervisor ? ` by ${labelOf(supervisor)}` : ''}: only supervisors can reach it.`,
+    supervisor: `Supervisor, marked by ${markedBy === terminal.id ? 'its own request' : who(markedBy)}.`,
+  };
+  return [
+    `${terminal.label}: ${terminal.closed ? 'closed' : stateWords(terminal)}.`,
+    marks[mark],
+    shielded ? 'Shielded: no agent can read it or act on it.' : 'Not shielded.',
+    `A supervisor ${mayAuthorise ? 'may' : 'may not'} answer its prompts.`,
+    `Opened by ${who(openedBy)}${terminal.status ? `, now in ${terminal.status.cwd}` : ''}.`,
+  ].map(oneLine);
+}

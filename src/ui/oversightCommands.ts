@@ -1,0 +1,74 @@
+import * as fs from 'node:fs';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Host } from '../host';
+import type { AuditVerdict } from '../policy/auditLog';
+import { parseParams } from '../server/params';
+import type { Commands } from './commands';
+import { plainText } from './plainText';
+import type { WindowReporter } from './reporter';
+
+/** Approvals, the pause, the audit log and the lease. */
+export function oversightCommands(host: Host, reporter: WindowReporter): Commands {
+  const approvalsAmong = (rows: unknown[]) => host.approvals.waiting.filter((approval) => rows.includes(approval));
+
+  const decideRows = (allow: boolean) => (row: unknown, selection: unknown) => {
+    const rows: unknown[] = Array.isArray(selection) && selection.includes(row) ? selection : [row];
+    for (const { id } of approvalsAmong(rows)) host.decide(id, allow);
+  };
+
+  async function pickApproval(): Promise<string | undefined> {
+    const items = host.approvals.waiting.map(({ id, summary }) => ({ id, label: plainText(summary) }));
+    if (items.length) return (await vscode.window.showQuickPick(items, { title: 'Waiting for you' }))?.id;
+    void vscode.window.showInformationMessage('Nothing is waiting for you.');
+    return undefined;
+  }
+
+  async function askDecision(id: string): Promise<boolean | undefined> {
+    const approval = host.approvals.waiting.find((candidate) => candidate.id === id);
+    // Deciding it then says that it is no longer waiting.
+    if (!approval) return false;
+    const answer = await vscode.window.showWarningMessage(
+      plainText(approval.summary),
+      { modal: true },
+      'Deny',
+      'Allow',
+    );
+    return answer && answer === 'Allow';
+  }
+
+  async function verifyAudit(): Promise<AuditVerdict> {
+    host.audit.flush();
+    const verdict = await host.audit.verify();
+    for (const problem of verdict.problems) reporter.log(`Audit log: ${problem}`);
+    const [first] = verdict.problems;
+    if (first) reporter.problem(`The audit log has ${verdict.problems.length} problem(s). ${first}`);
+    else void vscode.window.showInformationMessage(`The audit log is intact: ${verdict.records} records.`);
+    return verdict;
+  }
+
+  return {
+    status: () => ({ socket: host.socket ?? null, stateDir: host.stateDir, keeperPid: host.lease.link?.pid ?? null }),
+    approvals: () => host.approvals.waiting.map(({ id, tool, summary }) => ({ id, tool, summary })),
+    async decide(givenId, given) {
+      const id = givenId === undefined ? await pickApproval() : parseParams('termward.decide', z.string(), givenId);
+      if (id === undefined) return;
+      const allow = given === undefined ? await askDecision(id) : parseParams('termward.decide', z.boolean(), given);
+      if (allow !== undefined) host.decide(id, allow);
+    },
+    approve: decideRows(true),
+    deny: decideRows(false),
+    pause: () => host.setPaused(true),
+    resume: () => host.setPaused(false),
+    takeOver: () => host.lease.join({ takeOver: true }),
+    verifyAudit,
+    async showAudit() {
+      host.audit.flush();
+      if (!fs.existsSync(host.audit.currentFile)) throw new Error('The audit log is empty so far.');
+      await vscode.window.showTextDocument(vscode.Uri.file(host.audit.currentFile));
+      // One stray key would break the chain.
+      await vscode.commands.executeCommand('workbench.action.files.setActiveEditorReadonlyInSession');
+    },
+    showLog: () => reporter.channel.show(),
+  };
+}

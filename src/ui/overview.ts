@@ -1,0 +1,93 @@
+import * as vscode from 'vscode';
+import type { Host } from '../host';
+import { rowDescription } from './labels';
+import { plainText } from './plainText';
+import type { WindowReporter } from './reporter';
+import { TerminalTree } from './tree';
+
+const REFRESH_MS = 50;
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The view, its badge, the status-bar item and the notifications for approvals. */
+export class Overview implements vscode.Disposable {
+  private readonly tree: TerminalTree;
+  private readonly view: vscode.TreeView<unknown>;
+  private readonly item = vscode.window.createStatusBarItem('termward', vscode.StatusBarAlignment.Left);
+  private readonly subscriptions: vscode.Disposable[];
+  private readonly notified = new WeakSet<object>();
+  private timer?: NodeJS.Timeout;
+  private drawn = '';
+
+  constructor(
+    private readonly host: Host,
+    private readonly reporter: WindowReporter,
+  ) {
+    this.tree = new TerminalTree(host);
+    this.view = vscode.window.createTreeView('termward.terminals', {
+      treeDataProvider: this.tree,
+      canSelectMany: true,
+    });
+    this.item.name = 'Termward';
+    const events = [
+      host.terminals.onDidChange,
+      host.approvals.onDidChange,
+      host.lease.onDidChange,
+      host.onDidChangeRules,
+    ];
+    this.subscriptions = [this.view, this.item, ...events.map((event) => event(() => this.refreshSoon()))];
+  }
+
+  refreshSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.refresh();
+    }, REFRESH_MS);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private refresh(): void {
+    const { terminals, approvals, lease } = this.host;
+    const { waiting } = approvals;
+    const paused = lease.state !== 'elsewhere' && this.host.paused;
+    // Each key that starts a draft is a change too, and redrawing for it would close the person's hovers.
+    const rows = terminals.open.map((terminal) => [terminal.record, rowDescription(terminal), terminal.status?.cwd]);
+    const picture = JSON.stringify([rows, waiting.map(({ id }) => id), lease.state, paused]);
+    if (picture === this.drawn) return;
+    this.drawn = picture;
+
+    this.tree.refresh();
+    const tooltip = `${counted(waiting.length, 'request')} waiting for you`;
+    this.view.badge = { value: waiting.length, tooltip };
+    this.view.message = paused ? 'Paused: agents can read, but cannot act.' : undefined;
+    void vscode.commands.executeCommand('setContext', 'termward.paused', paused);
+    void vscode.commands.executeCommand('setContext', 'termward.elsewhere', lease.state === 'elsewhere');
+    this.drawItem(terminals.open.length, waiting.length, paused);
+    this.notify();
+  }
+
+  private drawItem(terminals: number, waiting: number, paused: boolean): void {
+    const { item } = this;
+    const remarks = [...(waiting ? [`${waiting} waiting`] : []), ...(paused ? ['paused'] : [])];
+    const label = `Termward: ${[counted(terminals, 'terminal'), ...remarks].join(', ')}`;
+    item.text = [`$(${paused ? 'debug-pause' : 'eye'}) ${terminals}`, ...remarks].join(' · ');
+    item.tooltip = label;
+    item.accessibilityInformation = { label };
+    item.backgroundColor = remarks.length ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    item.command = 'termward.terminals.focus';
+    if (terminals || paused) item.show();
+    else item.hide();
+  }
+
+  private notify(): void {
+    for (const approval of this.host.approvals.waiting.filter((candidate) => !this.notified.has(candidate))) {
+      this.notified.add(approval);
+      const answered = vscode.window.showWarningMessage(plainText(approval.summary), 'Allow', 'Deny');
+      this.reporter.watch(answered.then((answer) => answer && this.host.decide(approval.id, answer === 'Allow')));
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import type { Host } from '../host';
+import type { Approval } from '../policy/approvals';
+import { type State, Terminal } from '../terminals/terminal';
+import { rowDescription, rowSentences } from './labels';
+import { plainText } from './plainText';
+
+const CLOSED = Symbol('closed terminals');
+export type Row = Terminal | Approval | typeof CLOSED;
+
+const MARK_ICONS = { none: 'terminal', watched: 'eye', supervisor: 'star-full' };
+const STATE_COLOURS: Partial<Record<State, string>> = {
+  working: 'charts.blue',
+  blocked: 'list.warningForeground',
+  error: 'list.errorForeground',
+  exited: 'disabledForeground',
+};
+
+/** What waits for the person first, then supervisors with their workers, the other terminals, and the closed ones. */
+export class TerminalTree implements vscode.TreeDataProvider<Row> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(private readonly host: Host) {}
+
+  refresh(): void {
+    this.changed.fire();
+  }
+
+  getChildren(row?: Row): Row[] {
+    const { terminals, approvals, lease } = this.host;
+    if (row === CLOSED) return terminals.closed;
+    if (row) return row instanceof Terminal ? this.workersOf(row) : [];
+    if (!vscode.workspace.isTrusted || lease.state === 'elsewhere') return [];
+    const top = terminals.open.filter((terminal) => !this.supervisorOf(terminal));
+    const rank = ({ record }: Terminal): number => (record.mark === 'supervisor' ? 0 : 1);
+    const rows: Row[] = [...approvals.waiting, ...top.sort((a, b) => rank(a) - rank(b))];
+    return terminals.closed.length ? [...rows, CLOSED] : rows;
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    if (row instanceof Terminal) return this.terminalItem(row);
+    if (row !== CLOSED) return this.approvalItem(row);
+    return {
+      id: 'closed',
+      label: 'Closed',
+      description: String(this.host.terminals.closed.length),
+      iconPath: new vscode.ThemeIcon('history'),
+      collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    };
+  }
+
+  private supervisorOf({ record }: Terminal): Terminal | undefined {
+    const supervisor = record.supervisor ? this.host.terminals.find(record.supervisor) : undefined;
+    return supervisor?.record.mark === 'supervisor' ? supervisor : undefined;
+  }
+
+  private workersOf(supervisor: Terminal): Terminal[] {
+    return this.host.terminals.open.filter((terminal) => this.supervisorOf(terminal) === supervisor);
+  }
+
+  private terminalItem(terminal: Terminal): vscode.TreeItem {
+    const { name, mark, shielded, mayAuthorise } = terminal.record;
+    const sentences = rowSentences(terminal, (id) => this.host.terminals.find(id)?.label ?? id);
+    const colour = STATE_COLOURS[terminal.state];
+    const hasWorkers = this.workersOf(terminal).length > 0;
+    const switches = [mark, shielded ? 'shielded' : 'exposed', mayAuthorise ? 'answersOn' : 'answersOff'];
+    return {
+      // VS Code remembers by id whether a row is expanded, and a first worker should be seen.
+      id: `${terminal.id}${hasWorkers ? ' with workers' : ''}`,
+      label: plainText(name),
+      description: rowDescription(terminal),
+      tooltip: sentences.join('\n'),
+      accessibilityInformation: { label: sentences.join(' ') },
+      iconPath: new vscode.ThemeIcon(
+        shielded ? 'shield' : MARK_ICONS[mark],
+        colour ? new vscode.ThemeColor(colour) : undefined,
+      ),
+      contextValue: terminal.closed ? 'closed' : ['open', ...switches].join(' '),
+      collapsibleState: vscode.TreeItemCollapsibleState[hasWorkers ? 'Expanded' : 'None'],
+      command: {
+        title: 'Show',
+        command: terminal.closed ? 'termward.showTranscript' : 'termward.show',
+        arguments: [terminal.id],
+      },
+    };
+  }
+
+  private approvalItem({ id, caller, subject, summary }: Approval): vscode.TreeItem {
+    return {
+      id,
+      label: plainText(`${this.host.terminals.find(caller)?.record.name ?? caller} asks to ${subject}`),
+      tooltip: plainText(summary),
+      accessibilityInformation: { label: `Waiting for your approval: ${plainText(summary)}` },
+      iconPath: new vscode.ThemeIcon('question', new vscode.ThemeColor('list.warningForeground')),
+      contextValue: 'approval',
+      command: { title: 'Decide', command: 'termward.decide', arguments: [id] },
+    };
+  }
+}

@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import * as vscode from 'vscode';
+import { command, tabNamed, useEditor } from '../support/editor';
+import { until } from '../support/until';
+
+describe('the commands', () => {
+  const editor = useEditor();
+  const termward = () => vscode.extensions.getExtension('termward.termward');
+  before(() => termward().activate());
+
+  it('are all registered, and start no keeper by themselves', async () => {
+    const declared = termward().packageJSON.contributes.commands.map((entry) => entry.command);
+    const registered = await vscode.commands.getCommands();
+    assert.deepEqual(
+      declared.filter((name) => !registered.includes(name)),
+      [],
+    );
+    const { socket, keeperPid } = await command('status');
+    assert.deepEqual([socket, keeperPid], [null, null]);
+  });
+
+  it('open, mark, shield and close a terminal, whose tab shows its mark and state', async () => {
+    const boss = await editor.caller();
+    const id = await editor.open({ name: 'w $(bell)', mark: 'watched' });
+    const tab = await tabNamed('(bell)');
+    const named = (name) => until(() => assert.equal(tab.name.replace('\u200b', '|'), name) ?? true, name);
+    await named('◉ w $|(bell) · watched · idle');
+    await boss.call('terminal_send', { id, text: 'read -r' });
+    await named('◉ w $|(bell) · watched · working');
+
+    await command('allowAnswers', id, false);
+    assert.equal(await boss.reason('terminal_send', { id, text: '', asCommand: true }), 'AuthoriseOff');
+    await command('mark', id, 'supervisor');
+    await command('shield', id, true);
+    await named('⊘ ★ w $|(bell) · supervisor · shielded · working');
+    assert.equal(await boss.reason('terminal_read', { id }), 'Shielded');
+
+    const { socket, stateDir, keeperPid } = await command('status');
+    assert.ok(fs.statSync(socket).isSocket() && fs.existsSync(stateDir) && keeperPid !== process.pid);
+    await command('close', id);
+    assert.equal(await boss.reason('terminal_read', { id }), 'UnknownTerminal');
+    await until(() => !vscode.window.terminals.includes(tab), 'the tab to close');
+  });
+
+  it('name the cause of a wrong argument', async () => {
+    const id = await editor.open({ command: ['cat'] });
+    await assert.rejects(command('mark', id, 'boss'), /"none"\|"watched"\|"supervisor"/);
+    await assert.rejects(command('shield', id, 'false'), /expected boolean/);
+    await assert.rejects(command('close', 't999'), /No terminal has the id or name "t999"/);
+    await assert.rejects(command('open', { cwd: '/no/such/folder' }), /not a folder/);
+    await assert.rejects(command('open', { command: 'ls' }), /command: .*expected array/);
+    await assert.rejects(command('decide', 'a0', true), /no longer waiting/);
+  });
+
+  it('list and decide approvals, and follow a change of settings at once', async () => {
+    const caller = await editor.caller('none');
+    const asking = caller.call('become_supervisor');
+    const { id, tool, summary } = await until(async () => (await command('approvals'))[0], 'the request');
+    assert.deepEqual([tool, /asks to become a supervisor/.test(summary)], ['become_supervisor', true]);
+    await command('decide', id, true);
+    assert.equal((await asking).mark, 'supervisor');
+    await caller.call('stand_down');
+    await editor.set('termward.selfPromotion', 'deny');
+    assert.equal(await caller.reason('become_supervisor'), 'Denied');
+  });
+
+  it('pause and resume, and verify the audit log', async () => {
+    const boss = await editor.caller();
+    await command('pause');
+    assert.equal(await boss.reason('terminal_open'), 'Denied');
+    await command('resume');
+    assert.equal(await boss.reason('become_supervisor'), 'allowed');
+    assert.equal((await command('verifyAudit')).ok, true);
+
+    const file = `${(await command('status')).stateDir}/audit/audit-000001.log`;
+    const honest = fs.readFileSync(file, 'utf8');
+    fs.writeFileSync(file, honest.replace('"paused"', '"pause!"'));
+    assert.equal((await command('verifyAudit')).ok, false);
+    fs.writeFileSync(file, honest);
+  });
+
+  it('give a worker a tab that stays behind, until it is shown', async () => {
+    const boss = await editor.caller();
+    const before = await until(
+      () => vscode.window.activeTerminal?.name.includes('★') && vscode.window.activeTerminal,
+      'its tab',
+    );
+    const { id } = await boss.call('terminal_open', { name: 'worker' });
+    editor.later(() => command('close', id));
+    const tab = await tabNamed('worker');
+    await until(() => tab.shellIntegration, 'shell integration in its tab');
+    assert.equal(vscode.window.activeTerminal, before);
+    await boss.call('terminal_show', { id });
+    await until(() => vscode.window.activeTerminal === tab, 'the worker to be shown');
+  });
+
+  it("close a terminal with its tab, and a tab with its shell's exit code", async () => {
+    const boss = await editor.caller();
+    const id = await editor.open({ name: 'doomed' });
+    const ended = boss.call('terminal_wait', { ids: [id], until: 'exit' });
+    (await tabNamed('doomed')).dispose();
+    assert.equal((await ended).met, true);
+
+    await editor.open({ name: 'failing' });
+    const tab = await tabNamed('failing');
+    tab.sendText('exit 7');
+    assert.equal((await until(() => tab.exitStatus, 'the exit')).code, 7);
+  });
+
+  it('open a transcript read-only, also of a closed terminal', async () => {
+    const boss = await editor.caller();
+    const id = await editor.open();
+    await boss.output(id, 'echo kept-$((1 + 1))');
+    await command('close', id);
+    await command('showTranscript', id);
+    editor.later(() => vscode.commands.executeCommand('workbench.action.closeAllEditors'));
+    const { document } = vscode.window.activeTextEditor;
+    await until(() => /^ *kept-2$/m.test(document.getText()), 'its text');
+    await vscode.commands.executeCommand('type', { text: 'forged' });
+    assert.doesNotMatch(document.getText(), /forged/);
+  });
+});
