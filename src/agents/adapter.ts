@@ -1,0 +1,116 @@
+import type { Frame } from '../protocol/frame';
+
+export type AgentState = 'idle' | 'working' | 'blocked' | 'error' | 'unknown';
+
+export interface InputBox {
+  /** What has been typed or pasted, its rows joined by newlines. Empty if there is only a placeholder or suggestion. */
+  text: string;
+  /** Dim text that the CLI offers, and that a key could turn into a prompt. A fixed placeholder is none. */
+  suggestion?: string;
+  /** The box is in a mode that runs its text as a shell command. */
+  commandMode: boolean;
+  /** A list of completions is open, so Enter would pick from it. */
+  completing: boolean;
+  /** The rows that show the box. Nothing in them is animated. */
+  rows: number[];
+}
+
+export interface PromptOption {
+  label: string;
+  kind: 'once' | 'always' | 'deny' | 'other';
+}
+
+export interface ScreenPrompt {
+  kind: 'permission' | 'question' | 'startup';
+  /** What is asked, without borders, options or hints. It does not change while the prompt stands. */
+  text: string;
+  /** The shell command, as far as the screen shows it. */
+  command?: string;
+  options: PromptOption[];
+  /** The index of the option that Enter would take. */
+  selected?: number;
+  /** A digit acts at once. Arrows move the selection, and Enter takes it. */
+  answeredBy: 'digit' | 'upDown' | 'leftRight';
+  /** False while keys would not reach it, as behind a draft, or where not all of its options could be read. */
+  answerable: boolean;
+  /** The rows that show it. Nothing in them is animated. */
+  rows: number[];
+}
+
+export interface ScreenReading {
+  state: AgentState;
+  input?: InputBox;
+  prompt?: ScreenPrompt;
+  error?: { message: string; resetsAt?: string };
+  /** The newest turn, as far as it is on the screen. */
+  turn?: { prompt?: string; tools: string[]; answer?: string };
+  /** The screen marks the end of the newest turn, so a title or report that says `working` is stale. */
+  turnEnded?: boolean;
+  /** What the terminal's title claims. `judge` weighs it; `state` is from the rows alone. */
+  titleState?: 'working' | 'blocked';
+  why: string[];
+}
+
+export interface Reader {
+  /** Whether a process with this argv is the CLI, also under `node`. */
+  isProgram(argv: string[]): boolean;
+  /** Whether the screen alone shows that this CLI is running now. */
+  recognises(frame: Frame): boolean;
+  /** `now` dates a usage limit's reset. */
+  read(frame: Frame, now: Date): ScreenReading;
+}
+
+/** What a hook said, in the same words for every CLI. It is the agent's own claim. */
+export interface HookReport {
+  event: 'started' | 'prompted' | 'tool' | 'permission' | 'finished' | 'interrupted' | 'failed';
+  session?: string;
+  /** The prompt, the answer or the error. */
+  text?: string;
+  /** For `tool` and `permission`. `input` is a shell command whole, or else the arguments as JSON. */
+  tool?: { name: string; input: string; isShell: boolean };
+}
+
+export interface Wiring {
+  /** The person's own arguments and environment. */
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+  /** The full path of `termward`, which never changes. */
+  launcher: string;
+  /** An owner-only folder for files that the CLI must be pointed to. */
+  folder: string;
+  /** Termward's tools that the CLI is to call without asking. */
+  preapproved: string[];
+  /** Null for a worker, whose link to the editor stays off. */
+  editor: { pid: number } | null;
+}
+
+/** A change outside Termward's own storage, which needs the person's yes. */
+export interface LastingChange {
+  /** One sentence for the person, with the path. */
+  describe(env: Wiring['env']): string;
+  isMade(env: Wiring['env']): boolean;
+  make(env: Wiring['env'], launcher: string): void;
+  undo(env: Wiring['env']): void;
+}
+
+export interface Launcher {
+  /** False for a headless run or a subcommand, which is started untouched. */
+  isInteractive(args: string[]): boolean;
+  /** The arguments and the whole environment to start it with. */
+  wire(wiring: Wiring): Pick<Wiring, 'args' | 'env'>;
+  /** The first argument that another terminal may not pass, because it is not known to leave permissions alone. */
+  forbiddenArgument(args: string[]): string | undefined;
+  /** Undefined for an event that tells nothing. */
+  readHook(payload: Record<string, unknown>): HookReport | undefined;
+  lastingChange?: LastingChange;
+}
+
+/** All that Termward knows of one agent CLI. Each has a folder beside this file. */
+export interface Adapter extends Reader, Launcher {
+  /** Its command, and its name in tools and records. */
+  cli: string;
+  title: string;
+  /** The bytes that start a new line in its input box. */
+  newline: string;
+}

@@ -1,0 +1,5 @@
+import type { Adapter } from '../adapter';
+import { launcher } from './launch';
+import { reader } from './read';
+
+export const gemini: Adapter = { cli: 'gemini', title: 'Gemini CLI', newline: '\n', ...reader, ...launcher };

@@ -1,0 +1,41 @@
+import type { Frame } from '../../protocol/frame';
+import type { Reader, ScreenReading } from '../adapter';
+import { runsInteractively } from '../reading/argv';
+import { atInput, atPrompt, unrecognised } from '../reading/readings';
+import { linesOf } from '../reading/rows';
+import { readConversation } from './readConversation';
+import { readInput } from './readInput';
+import { readPrompt } from './readPrompt';
+
+const PROGRAM = {
+  name: /^gemini$/,
+  entry: /\/@google\/gemini-cli\/(dist|bundle)\/[\w.]{1,20}$/,
+  headlessFlags: ['-p', '--prompt', '-v', '--acp', '--experimental-acp', '-l', '--list-extensions', '--list-sessions'],
+  headlessCommands: 'extension extensions hook hooks mcp skill skills'.split(' '),
+  valueFlags: '-m --model -i --prompt-interactive -e --extensions -r --resume --approval-mode'.split(' '),
+};
+
+function readRows(frame: Frame, now: Date): ScreenReading {
+  const lines = linesOf(frame);
+  const found = readInput(frame, lines);
+  if (found) return atInput(found.input, readConversation(lines.slice(0, found.top)), now);
+  const prompt = readPrompt(frame, lines);
+  return prompt ? atPrompt(prompt) : unrecognised();
+}
+
+function titleStateOf(title: string): ScreenReading['titleState'] {
+  if (title.startsWith('✋')) return 'blocked';
+  return /^[✦⏲]/.test(title) ? 'working' : undefined;
+}
+
+export const reader: Reader = {
+  isProgram: (argv) => runsInteractively(argv, PROGRAM),
+
+  recognises(frame) {
+    const lines = linesOf(frame);
+    const named = /^[◇✦✋⏲] |^Gemini/.test(frame.title) || lines.some((line) => /gemini|@path\/to\/file/i.test(line));
+    return named && (readInput(frame, lines) ?? readPrompt(frame, lines)) !== undefined;
+  },
+
+  read: (frame, now) => ({ ...readRows(frame, now), titleState: titleStateOf(frame.title) }),
+};

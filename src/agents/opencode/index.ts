@@ -1,0 +1,5 @@
+import type { Adapter } from '../adapter';
+import { launcher } from './launch';
+import { reader } from './read';
+
+export const opencode: Adapter = { cli: 'opencode', title: 'opencode', newline: '\n', ...reader, ...launcher };

@@ -1,0 +1,11 @@
+import type { ScreenReading } from '../adapter';
+import { resetTimeOf } from './resetTime';
+
+const MESSAGE_CHARS = 1000;
+const LIMIT = /limit|quota|usage|credits|exhausted/i;
+
+export function errorOf(text: string, now: Date): NonNullable<ScreenReading['error']> {
+  const message = text.slice(0, MESSAGE_CHARS);
+  const resetsAt = LIMIT.test(message) ? resetTimeOf(message, now)?.toISOString() : undefined;
+  return resetsAt ? { message, resetsAt } : { message };
+}
