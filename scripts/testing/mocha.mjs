@@ -1,5 +1,4 @@
 import { run } from '../lib/programs.mjs';
-import { isolated } from './isolation.mjs';
 import { tallyOf } from './tally.mjs';
 
 export const NODE_WITH_TYPESCRIPT = [process.execPath, '--import', 'tsx'];
@@ -17,6 +16,6 @@ export function runMocha({ part, files, grep, ...options }) {
       ...(grep ? [`--grep=${grep}`] : []),
       ...files,
     ];
-    return run(part.isolated ? isolated(argv) : argv, { label: 'mocha', ...options });
+    return run(part.wrap?.(argv) ?? argv, { label: 'mocha', ...options });
   });
 }

@@ -1,7 +1,9 @@
+import { installAgentClis } from '../lib/agentClis.mjs';
 import { build, writeVsix } from '../lib/build.mjs';
 import { findChromium } from '../lib/chromium.mjs';
 import { installCodeServer, installFromDebian, installPowerShell } from '../lib/install.mjs';
 import { RELEASES } from '../lib/versions.mjs';
+import { whyNotSealed } from './isolation.mjs';
 
 function once(prepare) {
   let outcome;
@@ -22,6 +24,9 @@ export const NEEDS = {
   }),
   namespaces: once(async () => {
     if (process.platform === 'linux') await installFromDebian({ ip: 'iproute2', bwrap: 'bubblewrap' }).catch(warn);
+  }),
+  agentClis: once(async () => {
+    if (!whyNotSealed()) await installAgentClis();
   }),
   codeServer: once(async () => {
     for (const { server } of RELEASES) await installCodeServer(server);

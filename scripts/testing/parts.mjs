@@ -1,9 +1,12 @@
+import { runWithAgents } from './agents.mjs';
 import { runInExtensionHosts } from './extension.mjs';
+import { isolated, sealed } from './isolation.mjs';
 import { runLint } from './lint.mjs';
 import { runMocha } from './mocha.mjs';
 
 /**
  * The parts of `npm test`, in the order that they run. A part's tests are the `*.test.ts` files beneath its `folder`.
+ * `wrap` puts mocha in namespaces.
  * `minutes` limits the part and `testSeconds` one test. Both are there to end a hang, not to judge speed.
  */
 export const PARTS = [
@@ -17,6 +20,15 @@ export const PARTS = [
     needs: ['shells', 'namespaces', 'build'],
     minutes: 8,
     testSeconds: 60,
+  },
+  {
+    name: 'agents',
+    folder: 'test/agents',
+    run: runWithAgents,
+    needs: ['shells', 'namespaces', 'agentClis', 'build'],
+    wrap: sealed,
+    minutes: 15,
+    testSeconds: 120,
   },
   { name: 'package', folder: 'test/package', run: runMocha, needs: ['build', 'vsix'], minutes: 8, testSeconds: 300 },
   {
@@ -32,7 +44,7 @@ export const PARTS = [
     folder: 'test/browser',
     run: runMocha,
     needs: ['shells', 'namespaces', 'codeServer', 'build', 'vsix'],
-    isolated: true,
+    wrap: isolated,
     // code-server has no Windows build.
     notOn: 'win32',
     minutes: 10,
