@@ -27,6 +27,9 @@ export const ASKS = {
 
 const KEY = 'dummy-key-for-the-scripted-model';
 
+/** As a rig's `env`. Only a subscriber gets Claude's own message at a usage limit. */
+export const CLAUDE_SUBSCRIBER = { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: KEY };
+
 function sandboxPath() {
   const sandbox = createSandbox();
   sandbox.dispose();

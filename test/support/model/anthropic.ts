@@ -4,12 +4,14 @@ import { QUESTION_OPTIONS, nextId, textsOf } from './common';
 const ADDED =
   /^\s*(<system-reminder>|<local-command-|<command-name>|\[Request interrupted by user|Stop hook feedback:)/;
 
+const MID_TURN = /^The user sent a new message while you were working:\n(.*)\n\nThis is how Claude Code /s;
+
 function entriesOf({ role, content }) {
   if (role === 'assistant') return [{ reply: true }];
   if (role !== 'user') return [];
   return (typeof content === 'string' ? [{ text: content }] : content).flatMap((block) => {
     if (block.type === 'tool_result') return { result: textsOf(block.content).join('\n') };
-    return block.text && !ADDED.test(block.text) ? { prompt: block.text } : [];
+    return block.text && !ADDED.test(block.text) ? { prompt: MID_TURN.exec(block.text)?.[1] ?? block.text } : [];
   });
 }
 
@@ -30,6 +32,8 @@ export const anthropic = {
   cli: 'claude',
   path: /\/messages(\?|$)/,
   readsBeforeEdit: true,
+  // It tries again with fewer features each time.
+  retriesBadRequests: true,
   parse: (body) => ({
     session: body.metadata?.user_id,
     tools: (body.tools ?? []).map(({ name }) => name),

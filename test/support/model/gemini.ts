@@ -2,12 +2,14 @@ import { textsOf } from './common';
 
 /** Text that Gemini CLI adds to the person's side of the conversation. */
 const ADDED = /^\s*(<(session_context|hook_context)>|System: |Here is (the user's editor|a summary of changes in))/;
+const WRAPPED = /^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s;
 
 function entriesOf({ role, parts }) {
   if (role === 'model') return [{ reply: true }];
   return parts.flatMap(({ text, functionResponse }) => {
     const response = functionResponse?.response;
-    if (response) return { result: response.output ?? response.error ?? JSON.stringify(response) };
+    if (response)
+      return { result: response.output?.replace(WRAPPED, '$1') ?? response.error ?? JSON.stringify(response) };
     return text && !ADDED.test(text) ? { prompt: text } : [];
   });
 }

@@ -78,13 +78,14 @@ export async function startModel() {
     if (typeof step === 'function') step = step(results, request);
     const error = errorOf(step);
     if (error) {
-      if (error.status !== 400) expectRetry();
+      if (error.status !== 400 || format.retriesBadRequests) expectRetry();
       const { body, headers } = format.error(error);
       return sendJson(response, error.status, body, { ...headers, ...error.headers });
     }
     const finish = openStream(format, response, body);
     step = await step;
     if (errorOf(step)) throw new Error('A held step cannot be an error: its status has been sent.');
+    if (step.ask && format !== anthropic) throw new Error('Only Claude can be scripted to ask a question.');
     if (request.open) finish(step);
   }
 

@@ -11,7 +11,8 @@ export function trackPrompts() {
     let key;
     for (const [index, { prompt }] of entries.entries()) {
       if (prompt === undefined) continue;
-      key = chain.update(JSON.stringify(prompt)).copy().digest('hex');
+      // Claude adds a newline to an unanswered prompt when another follows it.
+      key = chain.update(JSON.stringify(prompt.trimEnd())).copy().digest('hex');
       // A CLI drops an interrupted prompt from its history, so the same request is a retry only after an error.
       const again = index === entries.length - 1 && !refused.delete(key);
       if (index > lastReply && (again || !seen.has(key))) fresh.push(prompt);

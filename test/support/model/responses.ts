@@ -2,9 +2,10 @@ import { nextId, textsOf } from './common';
 
 /** Text that Codex adds to the person's side of the conversation. */
 const ADDED = /^\s*(<(environment_context|turn_aborted|user_shell_command|hook_prompt)\b|# AGENTS\.md instructions)/;
+const HEADER = /^Script completed\nWall time .*\nOutput:\n+/;
 
 function entriesOf(item) {
-  if (/_call_output$/.test(item.type)) return [{ result: textsOf(item.output).join('\n') }];
+  if (/_call_output$/.test(item.type)) return [{ result: textsOf(item.output).join('\n').replace(HEADER, '') }];
   if (item.role === 'assistant' || /_call$/.test(item.type)) return [{ reply: true }];
   if (item.role !== 'user') return [];
   return textsOf(item.content).flatMap((prompt) => (ADDED.test(prompt) ? [] : { prompt }));
