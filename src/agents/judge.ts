@@ -68,8 +68,8 @@ function fromReportAlone(claim: Claim | undefined, now: Date): Verdict {
 }
 
 /** Why the claim does not change the verdict, if it does not. */
-function objectionTo(claim: Claim, { state, turnEnded, error }: Verdict): string | undefined {
-  if (state === 'blocked') return 'a prompt outweighs that';
+function objectionTo(claim: Claim, { state, prompt, turnEnded, error }: Verdict): string | undefined {
+  if (prompt || state === 'blocked') return 'a prompt outweighs that';
   if (claim.state === 'blocked') return undefined;
   if (state === 'working') return 'work outweighs that';
   if (claim.state !== 'working') {
@@ -90,7 +90,7 @@ function weigh(verdict: Verdict, claim: Claim, now: Date): void {
 }
 
 function bridge(verdict: Verdict, event: HookReport['event']): void {
-  if (verdict.state === 'blocked' || verdict.state === 'working' || !MID_TURN_HOOKS.includes(event)) return;
+  if (verdict.prompt || ['blocked', 'working'].includes(verdict.state) || !MID_TURN_HOOKS.includes(event)) return;
   verdict.state = 'working';
   verdict.why.push(`A hook has just said "${event}", and the screen may not have caught up.`);
 }

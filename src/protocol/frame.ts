@@ -13,7 +13,7 @@ export interface FrameRow {
   faint?: Span[];
   /** Inverse, or on a background of its own. */
   highlighted?: Span[];
-  /** Only on a row that has more than one background. */
+  /** The first few, and only on a row that has a background. */
   inks?: Ink[];
 }
 

@@ -8,6 +8,8 @@ const PALETTE_GREYS = new Set([8, 59, 102, 145, 240, 241, 242, 243, 244, 245, 24
 const GREY = { darkest: 0x50, lightest: 0xb8, mostTint: 0x28 };
 /** A cell keeps this many UTF-16 units of its combining marks. */
 const MOST_CHARS_PER_CELL = 15;
+/** Readers look at borders and buttons, which start a row. */
+const MOST_INKS = 16;
 
 function isFaint(cell: IBufferCell): boolean {
   if (cell.isDim()) return true;
@@ -56,6 +58,6 @@ export function frameRowOf(line: IBufferLine, cols: number, cell: IBufferCell): 
   if (line.isWrapped) row.wrapped = true;
   if (faint.length) row.faint = faint;
   if (highlighted.length) row.highlighted = highlighted;
-  if (inks.some((ink) => ink[2] !== inks[0]?.[2])) row.inks = inks;
+  if (inks.some(([, , background]) => background !== DEFAULT_COLOUR)) row.inks = inks.slice(0, MOST_INKS);
   return row;
 }

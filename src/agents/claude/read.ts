@@ -21,7 +21,12 @@ const PLACEHOLDER = /^(Try "|Press up to edit queued messages)/;
 const FOOTER = /\? for shortcuts|mode on\b|accept edits on|permissions on|esc to interrupt|for (shell|bash) mode/;
 
 function inputOf(frame: Frame, lines: string[], { top, bottom, mark }: RuledBox): InputBox {
-  const content = contentOf(frame, lines, { rows: range(top + 1, bottom), column: 2, placeholder: PLACEHOLDER });
+  const content = contentOf(frame, lines, {
+    rows: range(top + 1, bottom),
+    column: 2,
+    placeholder: PLACEHOLDER,
+    suggests: true,
+  });
   return { ...content, commandMode: mark === '!', completing: false, rows: range(top + 1, bottom) };
 }
 

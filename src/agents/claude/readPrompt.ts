@@ -1,6 +1,7 @@
 import type { Frame } from '../../protocol/frame';
 import type { ScreenPrompt } from '../adapter';
-import { numberedList, optionOf, pointedList, selectedOf } from '../reading/options';
+import { optionOf } from '../reading/optionKinds';
+import { numberedList, pointedList, selectedOf } from '../reading/options';
 import { block, cursorIsBelow, flat, isRule, lastFilled, range, rowAbove, startsAtEdge, unwrap } from '../reading/rows';
 
 const isDashes = (line: string): boolean => line.startsWith('╌');

@@ -1,11 +1,10 @@
 import type { Frame } from '../../protocol/frame';
-import type { InputBox, Reader, ScreenReading } from '../adapter';
+import type { Reader, ScreenReading } from '../adapter';
 import { runsInteractively } from '../reading/argv';
-import { contentOf } from '../reading/input';
 import { atInput, atPrompt, unrecognised } from '../reading/readings';
-import { flat, linesOf, range } from '../reading/rows';
-import { ruledBox, type RuledBox } from '../reading/ruledBox';
+import { flat, linesOf } from '../reading/rows';
 import { readConversation } from './readConversation';
+import { readInput } from './readInput';
 import { readPrompt } from './readPrompt';
 
 const PROGRAM = {
@@ -21,19 +20,13 @@ const PROGRAM = {
       ' ',
     ),
 };
-const PLACEHOLDER = /^Ask Codex to do anything$/;
-
-function inputOf(frame: Frame, lines: string[], { top, bottom, mark }: RuledBox): InputBox {
-  const content = contentOf(frame, lines, { rows: range(top + 1, bottom), column: 2, placeholder: PLACEHOLDER });
-  return { ...content, commandMode: mark === '!', completing: false, rows: range(top + 1, bottom) };
-}
 
 function readRows(frame: Frame, now: Date): ScreenReading {
   const lines = linesOf(frame);
-  const box = ruledBox(frame, lines, '›»!');
-  if (box) return atInput(inputOf(frame, lines, box), readConversation(lines.slice(0, box.top), frame.cols), now);
   const prompt = readPrompt(frame, lines);
-  return prompt ? atPrompt(prompt) : unrecognised();
+  if (prompt) return atPrompt(prompt);
+  const found = readInput(frame, lines);
+  return found ? atInput(found.input, readConversation(lines.slice(0, found.top), frame.cols), now) : unrecognised();
 }
 
 function titleStateOf(title: string): ScreenReading['titleState'] {
@@ -46,10 +39,15 @@ export const reader: Reader = {
 
   recognises(frame) {
     const lines = linesOf(frame);
-    const box = ruledBox(frame, lines, '›»!');
-    if (!box) return readPrompt(frame, lines) !== undefined;
-    const named = frame.reports.some(({ app }) => app === 'codex') || /OpenAI Codex|Ask Codex/.test(flat(lines));
-    return named && (box.mark !== '!' || !/^[✳◐◑]/.test(frame.title));
+    const reports = frame.reports.some(({ app }) => app === 'codex');
+    const found = readInput(frame, lines);
+    if (!found) return readPrompt(frame, lines) !== undefined;
+    const [above, below] = [flat(lines.slice(0, found.top)), flat(lines.slice(found.top))];
+    // Claude's shell mode has the same mark, and a shell's prompt may too.
+    const named = found.input.commandMode
+      ? /Shell mode/.test(below)
+      : /Ask Codex|\? for shortcuts|context left/.test(below);
+    return reports || named || (frame.alternate && above.startsWith('>_ OpenAI Codex'));
   },
 
   read: (frame, now) => ({ ...readRows(frame, now), titleState: titleStateOf(frame.title) }),

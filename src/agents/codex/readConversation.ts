@@ -2,29 +2,45 @@ import { entriesOf, headOf, isAside, paragraphOf, textOf, type Entry } from '../
 import type { Conversation } from '../reading/readings';
 import { block, flat } from '../reading/rows';
 
-const TURN_END = /^ {2}Worked for [<\d]/;
-const TOOL = /^ {2,6}▸ /;
+/** Below a plain answer, or as the head of a turn's folded tool calls. */
+const TURN_END = /^[ ▸▾] Worked for [<\d]/;
+const TOOL = /^ {4}▸ /;
+const TIP = /^ {2}└ Tip: /;
+const TOOL_HEAD = /^(Ran|Running|Edited|Added|Deleted|Called|Calling) /;
+const TIMER = /\(\d{1,3}[hms][\dhms ]{0,8}(?:\)$|• |•?…$)/;
 
 const isStatus = (entry: Entry): boolean =>
-  /^[•◦]$/.test(entry.mark) && /\(\d[\dhms ]{1,12}• (esc|\S*…)/.test(headOf(entry));
+  /^[•◦]$/.test(entry.mark) && (TIMER.test(headOf(entry)) || /^Reconnecting/.test(headOf(entry)));
+const isTool = (entry: Entry): boolean =>
+  entry.mark === '•' && TOOL_HEAD.test(headOf(entry)) && /^( {2}[└│]| {4})/.test(entry.lines[1] ?? '');
+
+function answerOf(entry: Entry | undefined): string | undefined {
+  const end = entry?.lines.findIndex((line) => TURN_END.test(line) || TOOL.test(line) || TIP.test(line)) ?? -1;
+  return textOf(entry && end >= 0 ? { ...entry, lines: entry.lines.slice(0, end) } : entry);
+}
 
 export function readConversation(lines: string[], cols: number): Conversation {
   const entries = entriesOf(lines.map((line) => (isAside(line, cols) ? '' : line)));
   const start = entries.findLastIndex(({ mark }) => mark === '›');
-  const [asked, last] = [entries[start], entries.at(-1)];
-  const replies = entries.slice(start + 1);
-  const finished = TURN_END.test(last?.lines.findLast(Boolean) ?? '');
+  const [asked, replies] = [entries[start], entries.slice(start + 1)];
+  const last = replies.findLast(({ mark }) => mark !== '⚠');
   const stopped = last?.mark === '■' ? flat(paragraphOf(last)) : undefined;
-  const said = replies.findLast((entry) => (entry.mark === '•' || (!entry.mark && finished)) && !isStatus(entry));
-  const rows = entries.slice(Math.max(0, start)).flatMap((entry) => entry.lines);
+  const closed = last?.lines.some((line, index) => index > 0 && TURN_END.test(line)) ?? false;
+  const folded = replies.some((entry) => entry.mark !== '•' && TURN_END.test(entry.lines[0] ?? ''));
+  const working = !closed && !stopped && replies.some(isStatus);
+  const said = replies.findLast((entry) => (entry.mark ? entry.mark === '•' : closed) && !isStatus(entry));
+  const calls = entries.slice(Math.max(0, start)).flatMap((entry) => {
+    const running = entry.lines.filter((line) => TOOL.test(line)).map((line) => line.replace(TOOL, ''));
+    return isTool(entry) ? [headOf(entry), ...running] : running;
+  });
   return {
-    work: !finished && !stopped && replies.some(isStatus) ? 'a status line with a timer' : undefined,
+    work: working ? 'a status line with a timer' : undefined,
     failure: stopped && !/^Conversation interrupted/.test(stopped) ? stopped : undefined,
-    ended: finished || !!stopped,
+    ended: closed || folded || !!stopped,
     turn: (asked ?? said) && {
       prompt: asked && block(paragraphOf(asked)),
-      tools: rows.filter((line) => TOOL.test(line)).map((line) => line.replace(TOOL, '')),
-      answer: textOf(said && { ...said, lines: said.lines.filter((line) => !TURN_END.test(line) && !TOOL.test(line)) }),
+      tools: calls,
+      answer: said && !isTool(said) ? answerOf(said) : undefined,
     },
   };
 }

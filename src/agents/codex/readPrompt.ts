@@ -1,37 +1,59 @@
 import type { Frame } from '../../protocol/frame';
 import type { ScreenPrompt } from '../adapter';
-import { numberedList, optionOf, selectedOf } from '../reading/options';
+import { optionOf } from '../reading/optionKinds';
+import { numberedList, selectedOf, type ListedOption } from '../reading/options';
 import { block, cursorIsBelow, flat, range, rowAbove, startsAtEdge, unwrap } from '../reading/rows';
 
-const HEADING = /^ {2}(Would you like to|Do you want to|Field \d|Question \d|Folder access|Hooks need review)/;
+const HEADINGS: [ScreenPrompt['kind'], RegExp][] = [
+  ['permission', /^ {2}(Would you like to|Do you want to|Field \d)/],
+  ['question', /^ {2}(Question \d|Implement this plan)/],
+  ['startup', /^ {2}(Folder access|Hooks need review)/],
+];
+/** The person opened it, and nothing waits for it. */
+const MENU_HINT = /enter (to )?select · esc (to go )?back|enter to confirm or esc to go back/;
+
+/** A description stands in a column of its own, beside the label or below it. */
+function labelOf({ parts, column }: ListedOption, cols: number): string {
+  const described = parts[0]?.includes('  ');
+  const own = described ? parts.slice(0, 1) : parts.filter((part) => !part.startsWith(' '));
+  return unwrap(
+    own.map((part) => part.split('  ', 1)[0] ?? ''),
+    cols - column,
+  );
+}
 
 export function readPrompt(frame: Frame, lines: string[]): ScreenPrompt | undefined {
   const list = numberedList(lines, lines.length);
-  if (!list || list.options.length < 2 || cursorIsBelow(frame, list.end)) return undefined;
-  const [selected, below] = [selectedOf(list), lines.slice(list.end)];
-  if (selected === undefined || !lines[list.options[selected]?.y ?? -1]?.includes('› ')) return undefined;
-  if (below.some(startsAtEdge) || !/\b(enter|esc)\b/i.test(flat(below))) return undefined;
+  if (!list || cursorIsBelow(frame, list.end)) return undefined;
+  const [selected, below] = [selectedOf(list), lines.slice(list.end).filter((line) => line !== '↓')];
+  const pointed = list.options[selected ?? -1];
+  if (!pointed || !/^ {0,2}› /.test(lines[pointed.y] ?? '') || below.some(startsAtEdge)) return undefined;
+  // A draft that starts with "1." has the same mark.
+  if (frame.cursor.visible && frame.cursor.y >= list.top && lines[pointed.y]?.startsWith('›')) return undefined;
 
   const edge = rowAbove(lines, list.top, startsAtEdge);
-  const heading = lines.findIndex((line, y) => y > edge && y < list.top && HEADING.test(line));
-  const top = heading < 0 ? edge + 1 : heading;
-  const body = lines.slice(top, list.top);
-  const kind = /^Question/.test(flat(body))
-    ? 'question'
-    : /^(Would you like|Do you want|Field)/.test(flat(body))
-      ? 'permission'
-      : 'startup';
+  // A command may quote a heading, and so may the answer above the dialog. The dialog has two blank rows before it.
+  const headings = range(edge + 1, list.top).filter((y) => HEADINGS.some(([, words]) => words.test(lines[y] ?? '')));
+  const heading = headings.find((y) => !lines[y - 1] && !lines[y - 2]) ?? headings[0];
+  const known = HEADINGS.find(([, words]) => words.test(lines[heading ?? -1] ?? ''))?.[0];
+  if (!known && (MENU_HINT.test(flat(below)) || !/\benter\b/i.test(flat(below)))) return undefined;
+
+  const labels = list.options.map((option) => labelOf(option, frame.cols));
+  const kind = known ?? (labels[0]?.startsWith('Yes, proceed') ? 'permission' : 'startup');
+  const options = labels.map((label) => optionOf(label, kind));
+  const body = lines.slice(heading ?? edge + 1, list.top);
   const command = body.findIndex((line) => line.startsWith('  $ '));
+  // On a short screen Codex cuts the list off with no sign, and a refusal always comes last.
+  const cutOff =
+    lines.includes('↓', list.end) || (kind === 'permission' && !options.some((each) => each.kind === 'deny'));
   return {
     kind,
     text: block(body.filter((line) => !/^ {2}Field \d/.test(line))),
     ...(command >= 0 && { command: block(body.slice(command)).slice(2) }),
-    options: list.options.map(({ parts, column }) =>
-      optionOf(unwrap(parts.map((part) => part.split('  ')[0] ?? '').filter(Boolean), frame.cols - column), kind),
-    ),
+    options,
     selected,
     answeredBy: kind === 'startup' ? 'upDown' : 'digit',
-    answerable: list.whole,
-    rows: range(top, list.end),
+    answerable: list.whole && !cutOff,
+    rows: range(heading ?? edge + 1, list.end),
   };
 }

@@ -1,7 +1,7 @@
 import type { Frame } from '../../protocol/frame';
 import type { Reader, ScreenReading } from '../adapter';
 import { runsInteractively } from '../reading/argv';
-import { atInput, atPrompt, unrecognised } from '../reading/readings';
+import { atDialog, atInput, unrecognised } from '../reading/readings';
 import { linesOf } from '../reading/rows';
 import { readConversation } from './readConversation';
 import { readInput } from './readInput';
@@ -18,9 +18,9 @@ const PROGRAM = {
 function readRows(frame: Frame, now: Date): ScreenReading {
   const lines = linesOf(frame);
   const found = readInput(frame, lines);
-  if (found) return atInput(found.input, readConversation(lines.slice(0, found.top)), now);
+  if (found) return atInput(found.input, readConversation(lines, found), now);
   const prompt = readPrompt(frame, lines);
-  return prompt ? atPrompt(prompt) : unrecognised();
+  return prompt ? atDialog(prompt, now) : unrecognised();
 }
 
 function titleStateOf(title: string): ScreenReading['titleState'] {

@@ -1,6 +1,7 @@
 import type { Frame } from '../../protocol/frame';
 import type { ScreenPrompt } from '../adapter';
-import { numberedList, optionOf, selectedOf } from '../reading/options';
+import { optionOf } from '../reading/optionKinds';
+import { numberedList, selectedOf } from '../reading/options';
 import { block, cursorIsBelow, flat, lastFilled, range, rowAbove, unwrap } from '../reading/rows';
 
 const inside = (line: string): string => line.replace(/^ ?│/, '').replace(/│$/, '').trimEnd();

@@ -21,6 +21,10 @@ const nameOf = (word: string): string =>
 const firstOperand = (args: string[], valueFlags: string[]): number =>
   args.findIndex((arg, index) => !arg.startsWith('-') && !valueFlags.includes(args[index - 1] ?? ''));
 
+/** `-cp` is `-c -p`. */
+const flagsIn = (arg: string): string[] =>
+  /^-[a-z]{2,3}$/.test(arg) ? [...arg.slice(1)].map((letter) => `-${letter}`) : arg.split('=', 1);
+
 function withoutRuntime(argv: string[]): string[] {
   const [first = '', ...rest] = argv;
   if (!RUNTIME.test(nameOf(first))) return argv;
@@ -34,6 +38,6 @@ export function runsInteractively(argv: string[], program: Program): boolean {
   if (!program.name.test(nameOf(file)) && !program.entry.test(pathOf(file))) return false;
   const args = all.includes('--') ? all.slice(0, all.indexOf('--')) : all;
   const headless = [...PRINTS_AND_EXITS, ...program.headlessFlags];
-  if (args.some((arg) => headless.includes(arg.split('=')[0] ?? ''))) return false;
+  if (args.some((arg) => flagsIn(arg).some((flag) => headless.includes(flag)))) return false;
   return !program.headlessCommands.includes(args[firstOperand(args, program.valueFlags)] ?? '');
 }

@@ -1,6 +1,6 @@
-import { block, indentOf, startsAtEdge } from './rows';
+import { block, indentOf } from './rows';
 
-/** One item of a conversation: a mark in the first column, and the indented rows that follow it. */
+/** One item of a conversation: a mark in the first column, and the rows that follow it. */
 export interface Entry {
   /** Empty if the start has scrolled off. */
   mark: string;
@@ -9,10 +9,13 @@ export interface Entry {
   lines: string[];
 }
 
+/** Some CLIs wrap their notices back to the first column, so a word there is no mark. */
+const MARKED = /^(?:[^ -~\p{L}]|[*>!](?: |$))/u;
+
 export function entriesOf(lines: string[]): Entry[] {
   const entries: Entry[] = [{ mark: '', y: 0, lines: [] }];
   for (const [y, line] of lines.entries()) {
-    if (startsAtEdge(line)) entries.push({ mark: line.charAt(0), y, lines: [` ${line.slice(1)}`] });
+    if (MARKED.test(line)) entries.push({ mark: line.charAt(0), y, lines: [` ${line.slice(1)}`] });
     else entries.at(-1)?.lines.push(line);
   }
   return entries.filter((entry) => entry.mark || entry.lines.some(Boolean));

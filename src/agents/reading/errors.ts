@@ -9,3 +9,7 @@ export function errorOf(text: string, now: Date): NonNullable<ScreenReading['err
   const resetsAt = LIMIT.test(message) ? resetTimeOf(message, now)?.toISOString() : undefined;
   return resetsAt ? { message, resetsAt } : { message };
 }
+
+/** A retry within minutes is work. One that is hours away, or names a usage limit, is that limit. */
+export const waitsOutLimit = (notice: string): boolean =>
+  /usage limit|retrying in (~?\d{1,4} ?(h|d|week)|\d{2,4}m\b)/i.test(notice);

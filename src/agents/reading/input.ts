@@ -8,6 +8,8 @@ export interface InputArea {
   column: number;
   /** The CLI's fixed placeholders. A narrow box may cut or wrap them. */
   placeholder: RegExp;
+  /** The CLI offers dim suggestions. In one that does not, grey text is a draft in some theme. */
+  suggests?: boolean;
 }
 
 /** Stands for something that was pasted or attached, however it is coloured. */
@@ -35,5 +37,5 @@ export function contentOf(frame: Frame, lines: string[], area: InputArea): Pick<
   if (!text) return { text: caretInText ? '\n'.repeat(area.rows.indexOf(y)) || ' '.repeat(x - area.column) : '' };
   if (caretInText || ATTACHMENT.test(text)) return { text };
   if (area.placeholder.test(flat(shown))) return { text: '' };
-  return allFaint(frame, lines, area) ? { text: '', suggestion: flat(shown) } : { text };
+  return area.suggests && allFaint(frame, lines, area) ? { text: '', suggestion: flat(shown) } : { text };
 }

@@ -1,4 +1,3 @@
-import type { PromptOption, ScreenPrompt } from '../adapter';
 import { indentOf, rowAbove } from './rows';
 
 export interface ListedOption {
@@ -80,25 +79,4 @@ export function listOf(options: ListedOption[], whole: boolean): OptionList {
 export function selectedOf({ options }: OptionList): number | undefined {
   const pointed = options.flatMap((option, index) => (option.pointed ? [index] : []));
   return pointed.length === 1 ? pointed[0] : undefined;
-}
-
-const REFUSES =
-  /^(no\b(?!,? and (?:don't|do not|never|always|block))|reject|deny|decline|cancel|(?:don't|do not) (?:trust|allow)|continue without|back\b|go back|quit|exit|not now)/;
-const GRANTS = /^(yes|allow|always|approve|accept|trust|enable|grant)\b/;
-const LASTS =
-  /\b(always|trust|session|conversation|again|future|remember|permanent(?:ly)?|all|auto|automatically|bypass|mode|from now|accept edits|this project)\b/;
-const ONCE =
-  /^(yes|yes, proceed|yes, (?:just|only) this (?:once|time)|yes, (?:allow|run(?: it)?) once|allow|allow once|approve|approve once)$/;
-
-/** By the label alone. Only a wording that is known to allow one thing is `once`. */
-export function optionOf(label: string, prompt: ScreenPrompt['kind']): PromptOption {
-  if (prompt === 'question') return { label, kind: 'other' };
-  const words = label
-    .toLowerCase()
-    .replaceAll('’', "'")
-    .replace(/ \((?:\w|esc|enter|recommended)\)$/, '');
-  if (REFUSES.test(words)) return { label, kind: 'deny' };
-  if (GRANTS.test(words) && (LASTS.test(words) || /^yes, and (?:allow|switch)/.test(words)))
-    return { label, kind: 'always' };
-  return { label, kind: prompt === 'permission' && ONCE.test(words) ? 'once' : 'other' };
 }

@@ -1,5 +1,6 @@
 import type { InputBox, ScreenPrompt, ScreenReading } from '../adapter';
 import { errorOf } from './errors';
+import { flat } from './rows';
 
 /** What stands above an input box. */
 export interface Conversation {
@@ -21,6 +22,13 @@ export function atPrompt(prompt: ScreenPrompt, input?: InputBox): ScreenReading 
   if (!prompt.answerable)
     why.push(input ? 'It takes no answer while there is a draft.' : 'It cannot be answered by a key.');
   return { state: 'blocked', prompt, ...(input && { input }), why };
+}
+
+/** A dialog about a usage limit is an error that has options. */
+export function atDialog(prompt: ScreenPrompt, now: Date): ScreenReading {
+  if (prompt.kind === 'permission' || !/^Usage limit reached/.test(prompt.text)) return atPrompt(prompt);
+  const why = ['The screen shows a dialog about a usage limit.'];
+  return { state: 'error', prompt, error: errorOf(flat([prompt.text]), now), why };
 }
 
 export function atInput(input: InputBox, { work, failure, ended, turn }: Conversation, now: Date): ScreenReading {
