@@ -62,7 +62,7 @@ function section(tool) {
 }
 
 export async function toolReference() {
-  const tools = catalog();
+  const tools = catalog().filter(({ internal }) => !internal);
   const overview = tools.map((tool) => [
     `[${code(tool.name)}](#${tool.name})`,
     code(usageOf(tool)),

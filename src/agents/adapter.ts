@@ -103,6 +103,11 @@ export interface Launcher {
   forbiddenArgument(args: string[]): string | undefined;
   /** Undefined for an event that tells nothing. */
   readHook(payload: Record<string, unknown>): HookReport | undefined;
+  /** What a permission hook prints to allow the call, where the CLI takes that from a hook. */
+  allowance?: object;
+  /** A variable that the CLI sets for the commands that it runs, and so marks a nested agent. */
+  childVariable: string;
+  testedVersion: string;
   lastingChange?: LastingChange;
 }
 

@@ -2,9 +2,10 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { CatalogEntry } from '../protocol/catalog';
 
-/** The build writes the catalog beside the bundles. */
+/** The build writes the catalog beside the bundles. Internal tools are in no list or help. */
 export function loadCatalog(): CatalogEntry[] {
-  return JSON.parse(fs.readFileSync(path.join(__dirname, 'catalog.json'), 'utf8')) as CatalogEntry[];
+  const catalog = JSON.parse(fs.readFileSync(path.join(__dirname, 'catalog.json'), 'utf8')) as CatalogEntry[];
+  return catalog.filter(({ internal }) => !internal);
 }
 
 /** `terminal_read` is `terminal-read`, and `timeoutMs` is `timeout-ms`. */

@@ -1,6 +1,6 @@
 import type { CatalogEntry } from '../protocol/catalog';
 import { findTool } from './catalog';
-import { Connection, type Fields, type ToolCall } from './connection';
+import { callOnce, type Fields } from './connection';
 import { display } from './display';
 import { codeOfRefusal, codeOfResult, codeOfRun, EXIT } from './exitCodes';
 import { UsageError } from './failures';
@@ -10,11 +10,6 @@ import { print, printJson, report, say } from './output';
 import { parametersOf } from './parameters';
 import { readStdin } from './stdin';
 import { jsonObjectOf } from './values';
-
-async function callOnce(call: ToolCall): Promise<Fields> {
-  const connection = await Connection.open();
-  return connection.call(call).finally(() => connection.close());
-}
 
 /** The cursor of a command that has ended reads on to the end of its output, and no further. */
 async function withWholeOutput(result: Fields, id: unknown): Promise<Fields> {

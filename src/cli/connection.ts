@@ -38,12 +38,15 @@ export class Connection {
     socket.on('close', () => this.pending.forEach((settle) => settle(undefined)));
   }
 
-  /** Connects as the terminal that the environment names. Whatever it throws is `Unreachable`. */
-  static async open(): Promise<Connection> {
+  /** Connects as the terminal that the environment names, until `signal` aborts. Whatever it throws is `Unreachable`. */
+  static async open(signal?: AbortSignal): Promise<Connection> {
     const { TERMWARD_SOCKET: path, TERMWARD_TOKEN: token } = process.env;
     if (!path || !token) throw noTerminal(missingVariables());
     const connection = new Connection(net.connect({ path }));
-    const timer = setTimeout(() => connection.abandon('no answer'), AUTH_MS);
+    const giveUp = (): void => connection.abandon('no answer');
+    signal?.addEventListener('abort', giveUp);
+    connection.socket.on('close', () => signal?.removeEventListener('abort', giveUp));
+    const timer = setTimeout(giveUp, AUTH_MS);
     const reply = await connection.request('auth', { token }).finally(() => clearTimeout(timer));
     if (reply && 'result' in reply) return connection;
     connection.close();
@@ -91,6 +94,11 @@ export class Connection {
     this.failure = why;
     this.close();
   }
+}
+
+export async function callOnce(call: ToolCall, signal?: AbortSignal): Promise<Fields> {
+  const connection = await Connection.open(signal);
+  return connection.call(call).finally(() => connection.close());
 }
 
 export function requestTooLarge(): Refusal {

@@ -18,6 +18,16 @@ export const VERB_HELP: Record<string, string> = {
 Calls a tool with its parameters as one JSON object, read from stdin if it is "-", and prints the raw
 result. A refusal's error object is printed in its place.
 `,
+  doctor: `Usage: termward doctor [--json]
+
+Checks this terminal's socket, token and shell integration, and each agent CLI's version, shim and
+wiring. Each failure names its fix, and makes the exit code 1.
+`,
+  explain: `Usage: termward explain <file.cast | terminal> [--cli <name>] [--json]
+
+Gives an agent's state and the reasons for it, for a live terminal or for the last moment of an
+asciicast. A recording needs no Termward terminal, and --cli says which agent it shows.
+`,
   mcp: `Usage: termward mcp
 
 Serves every tool to an agent over MCP, on stdin and stdout. It needs TERMWARD_SOCKET and
@@ -35,6 +45,8 @@ export function overview(catalog: CatalogEntry[]): string {
 Usage: termward <tool> [arguments] [--json]
        termward call <tool> '<json>'    Call a tool with raw parameters
        termward mcp                     Serve the tools over MCP, on stdio
+       termward explain <terminal>      Say why an agent has its state; also for a .cast file
+       termward doctor                  Check this terminal and each agent CLI's wiring
        termward help <tool>             Show a tool's arguments
        termward --version
 

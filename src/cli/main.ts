@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import type { CatalogEntry } from '../protocol/catalog';
+import type * as Agent from './agent';
 import { commandOf, dashed, findTool, loadCatalog } from './catalog';
 import { callCommand, toolCommand } from './commands';
 import { missingVariables } from './connection';
 import { codeOfRefusal, EXIT } from './exitCodes';
+import type * as Explain from './explain';
 import { noTerminal, UsageError } from './failures';
 import { helpOn, overview, VERB_HELP } from './help';
 import type * as Mcp from './mcp';
@@ -12,6 +14,15 @@ import { print, report } from './output';
 import { didYouMean } from './suggest';
 
 const HELP_FLAGS = ['--help', '-h'];
+
+interface Bundles {
+  agent: typeof Agent;
+  explain: typeof Explain;
+  mcp: typeof Mcp;
+}
+
+/** Each is a bundle of its own, which no other verb pays for loading. */
+const load = <Name extends keyof Bundles>(name: Name) => createRequire(__filename)(`./${name}.js`) as Bundles[Name];
 
 /** Whether `flag` stands before any `--`. */
 function hasFlag(args: string[], flag: string): boolean {
@@ -36,6 +47,11 @@ function helpText(catalog: CatalogEntry[], topic: string | undefined): string {
 }
 
 async function main(argv: string[], json: boolean): Promise<number> {
+  // For hooks and shims. Their arguments are another program's, so no flag among them is ours.
+  if (argv[0] === 'hook') return load('agent').hook(argv.slice(1));
+  if (argv[0] === 'agent-command') return load('agent').agentCommand(argv.slice(1));
+  if (argv[0] === 'agent-run') return load('agent').agentRun(argv.slice(1));
+
   const catalog = loadCatalog();
   const [verb, ...args] = argv[0] === '--json' ? argv.slice(1) : argv;
 
@@ -52,8 +68,11 @@ async function main(argv: string[], json: boolean): Promise<number> {
     await print(helpText(catalog, verb === 'help' || HELP_FLAGS.includes(verb) ? args[0] : verb));
   } else if (verb === 'mcp') {
     if (args.length) throw new UsageError('"termward mcp" takes no arguments.');
-    // A bundle of its own, which no other verb pays for loading.
-    await (createRequire(__filename)('./mcp.js') as typeof Mcp).serve(catalog);
+    await load('mcp').serve(catalog);
+  } else if (verb === 'explain') {
+    return load('explain').explain(argv[0] === '--json' ? ['--json', ...args] : args);
+  } else if (verb === 'doctor') {
+    return load('agent').doctor(args, json);
   } else {
     return verb === 'call' ? callCommand(catalog, args) : toolCommand(toolNamed(catalog, verb), args, json);
   }
@@ -61,7 +80,7 @@ async function main(argv: string[], json: boolean): Promise<number> {
 }
 
 const argv = process.argv.slice(2);
-const json = hasFlag(argv, '--json');
+const json = hasFlag(argv, '--json') && !['agent-command', 'agent-run'].includes(argv[0] ?? '');
 void main(argv, json)
   .catch(async (error: unknown) => codeOfRefusal(await report(error, { json })))
   .then((code) => (process.exitCode = code));

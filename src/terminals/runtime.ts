@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { ensurePrivateFolder, replaceFile, unlessMissing } from '../store/privateFiles';
+import { ensurePrivateFolder, unlessMissing } from '../store/privateFiles';
+import { AGENT_STARTER, launcherScripts, shimScripts, writeScripts } from './runtimeScripts';
 
 /** The programs that terminals use, at paths that an update of the extension does not delete. */
 export interface Runtime {
@@ -9,14 +10,20 @@ export interface Runtime {
   folder: string;
   /** Holds the `termward` launcher, whose path never changes. */
   binDir: string;
+  /**
+   * For the PATH of Termward's own terminals: `termward`, `termward-agent` and a shim for each installed agent CLI.
+   * `refreshShims` in agents/launching writes the shims, and is to be called with each new terminal's environment.
+   */
+  shimDir: string;
 }
 
 export const binDirOf = (storage: string): string => path.join(storage, 'bin');
 
 export async function installRuntime(dist: string, storage: string, node: string): Promise<Runtime> {
   const buildId = await fs.promises.readFile(path.join(dist, 'build-id'), 'utf8');
-  const runtime = { node, folder: path.join(storage, 'runtime', buildId), binDir: binDirOf(storage) };
-  for (const folder of [storage, path.dirname(runtime.folder), runtime.binDir]) ensurePrivateFolder(folder);
+  const [binDir, shimDir] = [binDirOf(storage), path.join(storage, 'shims')];
+  const runtime = { node, folder: path.join(storage, 'runtime', buildId), binDir, shimDir };
+  for (const folder of [storage, path.dirname(runtime.folder), binDir, shimDir]) ensurePrivateFolder(folder);
   if (!fs.existsSync(runtime.folder)) await copyBuild(dist, runtime.folder);
   writeLaunchers(runtime);
   return runtime;
@@ -41,19 +48,9 @@ async function copyBuild(dist: string, folder: string): Promise<void> {
   }
 }
 
-function writeLaunchers({ node, folder, binDir }: Runtime): void {
-  const words = [node, path.join(folder, 'cli.js')];
-  const forSh = words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
-  const forCmd = words.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
-  // The person's NODE_OPTIONS are meant for their own Node.
-  const launchers = {
-    termward: `#!/bin/sh\nNODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 exec ${forSh} "$@"\n`,
-    ...(process.platform === 'win32' && {
-      'termward.cmd': `@echo off\r\nsetlocal\r\nchcp 65001 >nul\r\nset NODE_OPTIONS=\r\nset ELECTRON_RUN_AS_NODE=1\r\n${forCmd} %*\r\n`,
-    }),
-  };
-  for (const [name, script] of Object.entries(launchers)) {
-    const file = path.join(binDir, name);
-    if (unlessMissing(() => fs.readFileSync(file, 'utf8')) !== script) replaceFile(file, script, { mode: 0o700 });
-  }
+function writeLaunchers({ node, folder, binDir, shimDir }: Runtime): void {
+  const launcher = launcherScripts(node, path.join(folder, 'cli.js'));
+  writeScripts(binDir, 'termward', launcher);
+  writeScripts(shimDir, 'termward', launcher);
+  writeScripts(shimDir, AGENT_STARTER, shimScripts(shimDir));
 }

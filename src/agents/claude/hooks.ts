@@ -1,0 +1,23 @@
+import * as path from 'node:path';
+import type { HookReport, Wiring } from '../adapter';
+import { HOOK_TIMEOUT_S, hookCommand, WINDOWS } from '../launching/commands';
+import { provide } from '../launching/files';
+import { type Payload, readSharedHook, SHARED_EVENTS } from '../launching/hookPayload';
+
+const EVENTS = { ...SHARED_EVENTS, StopFailure: 'failed' } as const;
+
+export const readHook = (payload: Payload): HookReport | undefined => readSharedHook(payload, EVENTS);
+
+/** Returns the plugin's folder. Of two `--settings` only the last counts, but plugins add up. */
+export function provideHookPlugin({ folder, launcher }: Wiring): string {
+  const plugin = path.join(folder, 'claude-plugin');
+  const command = hookCommand(launcher, 'claude');
+  const hook = { type: 'command', command, timeout: HOOK_TIMEOUT_S, ...(WINDOWS && { shell: 'powershell' }) };
+  const hooks = Object.fromEntries(Object.keys(EVENTS).map((event) => [event, [{ hooks: [hook] }]]));
+  provide(path.join(plugin, 'hooks', 'hooks.json'), { hooks });
+  provide(path.join(plugin, '.claude-plugin', 'plugin.json'), {
+    name: 'termward',
+    description: "Tells Termward what this terminal's agent is doing",
+  });
+  return plugin;
+}

@@ -1,0 +1,53 @@
+import * as path from 'node:path';
+import type { Launcher, Wiring } from '../adapter';
+import { firstNotAllowed, isInteractive, list, NAME } from '../launching/args';
+import { SERVER, serverCommand } from '../launching/commands';
+import { provide } from '../launching/files';
+import { SHARED_ALLOWANCE } from '../launching/hookPayload';
+import { without, withSpareToken } from '../launching/variables';
+import { provideHookPlugin, readHook } from './hooks';
+
+const GRAMMAR = {
+  valued: list(`--add-dir --agent --agents --allowedTools --allowed-tools --append-system-prompt
+    --append-system-prompt-file --autocompact --betas -d --debug --debug-file --disallowedTools --disallowed-tools
+    --effort --fallback-model --file --from-pr --mcp-config --model -n --name --permission-mode --plugin-dir
+    --plugin-url --prompt-suggestions --remote-control -r --resume --session-id --setting-sources --settings
+    --system-prompt --system-prompt-file --system-prompt-snapshot --teleport --tools -w --worktree`),
+  headless: list(
+    '-p --print -h --help -v --version --bg --background --cloud --environment --desktop --tmux --safe-mode',
+  ),
+  subcommands: list(`accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp
+    plugin plugins purge remote-control respawn rm setup-token stop ultrareview update upgrade`),
+};
+
+const ALLOWED = {
+  ...{ '--model': NAME, '--fallback-model': NAME, '--effort': NAME, '--name': NAME, '-n': NAME, '--verbose': null },
+  ...{ '--resume': NAME, '-r': NAME, '--continue': null, '-c': null, '--fork-session': null, '--session-id': NAME },
+};
+
+function environmentOf({ env, editor }: Wiring): Wiring['env'] {
+  if (editor) return withSpareToken(env);
+  return { ...without(withSpareToken(env), /^CLAUDE_CODE_SSE_PORT$/), CLAUDE_CODE_AUTO_CONNECT_IDE: 'false' };
+}
+
+export const launcher: Launcher = {
+  testedVersion: '2.1.358',
+  childVariable: 'CLAUDECODE',
+  allowance: SHARED_ALLOWANCE,
+  isInteractive: (args) => isInteractive(args, GRAMMAR),
+  forbiddenArgument: (args) => firstNotAllowed(args, ALLOWED),
+  readHook,
+
+  wire(wiring) {
+    // Without `alwaysLoad` the tools hide behind a search.
+    const servers = { mcpServers: { [SERVER]: { ...serverCommand(wiring.launcher), alwaysLoad: true } } };
+    const tools = wiring.preapproved.map((tool) => `mcp__${SERVER}__${tool}`);
+    // Each of these adds to the person's own. With `=`, one that takes a list leaves their prompt alone.
+    const ours = [
+      `--mcp-config=${provide(path.join(wiring.folder, 'claude-mcp.json'), servers)}`,
+      ...(tools.length ? [`--allowedTools=${tools.join(',')}`] : []),
+      `--plugin-dir=${provideHookPlugin(wiring)}`,
+    ];
+    return { args: [...ours, ...wiring.args], env: environmentOf(wiring) };
+  },
+};

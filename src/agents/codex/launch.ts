@@ -1,0 +1,68 @@
+import type { Launcher, Wiring } from '../adapter';
+import { type Argument, firstNotAllowed, isInteractive, list, NAME, scan } from '../launching/args';
+import { SERVER, serverCommand } from '../launching/commands';
+import { SHARED_ALLOWANCE } from '../launching/hookPayload';
+import { hookSettings, readHook } from './hooks';
+import { toml } from './launchToml';
+
+const GRAMMAR = {
+  valued: list(`-c --config --enable --disable --remote --remote-auth-token-env --env -i --image -m --model
+    --local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval`),
+  headless: list('-h --help -V --version --remote --cloud'),
+  subcommands: list(`a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server
+    features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review
+    sandbox unarchive update`),
+};
+
+const TUNING = /^model(?:_reasoning_effort|_reasoning_summary|_verbosity)?=("?)[\w.:/-]+\1$/;
+const ALLOWED = { '--model': NAME, '-m': NAME, '--config': TUNING, '-c': TUNING, '--last': null, '--no-daemon': null };
+
+const isSetting = ({ flag }: Argument): boolean => flag === '-c' || flag === '--config';
+
+function pairOf({ value = '' }: Argument): [string, string] {
+  const [key = '', ...rest] = value.split('=');
+  return [key.trim(), rest.join('=')];
+}
+
+function serverSettings({ launcher, preapproved }: Wiring): string[] {
+  const server = {
+    ...serverCommand(launcher),
+    env_vars: ['TERMWARD_SOCKET', 'TERMWARD_TOKEN', 'TERMWARD_ID'],
+    // By default Codex would not ask about any tool that only reads.
+    default_tools_approval_mode: 'prompt',
+    tools: Object.fromEntries(preapproved.map((tool) => [tool, { approval_mode: 'approve' }])),
+  };
+  return Object.entries(server).map(([key, value]) => `mcp_servers.${SERVER}.${key}=${toml(value)}`);
+}
+
+export const launcher: Launcher = {
+  testedVersion: '0.177.3',
+  childVariable: 'CODEX_THREAD_ID',
+  allowance: SHARED_ALLOWANCE,
+  isInteractive: (args) => isInteractive(args, GRAMMAR),
+  readHook,
+
+  forbiddenArgument(args) {
+    const [verb = '', session = ''] = args;
+    const skipped = ['resume', 'fork'].includes(verb) ? (NAME.test(session) && !args.includes('--last') ? 2 : 1) : 0;
+    return firstNotAllowed(args.slice(skipped), ALLOWED);
+  },
+
+  wire(wiring) {
+    const { given, rest } = scan(wiring.args, GRAMMAR.valued);
+    const theirs = given.filter(isSetting);
+    const ours = [...serverSettings(wiring), ...hookSettings(wiring.launcher, new Map(theirs.map(pairOf)))];
+    // A `-c` after `resume` hides every `-c` before it, so all of them go last.
+    const args = [
+      ...given
+        .filter((argument) => !isSetting(argument) && argument.flag !== '--no-daemon')
+        .flatMap(({ words }) => words),
+      // A shared daemon would give every terminal the token of the first.
+      '--no-daemon',
+      ...theirs.flatMap(({ words }) => words),
+      ...ours.flatMap((setting) => ['-c', setting]),
+      ...rest,
+    ];
+    return { args, env: wiring.env };
+  },
+};

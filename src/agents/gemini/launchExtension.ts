@@ -1,0 +1,60 @@
+import * as fs from 'node:fs';
+import * as os from 'node:os';
+import * as path from 'node:path';
+import type { LastingChange, Wiring } from '../adapter';
+import { HOOK_TIMEOUT_S, hookCommand, SERVER, serverCommand, WINDOWS } from '../launching/commands';
+import { provide, readText } from '../launching/files';
+import { ONLY_FOR, WIRED } from '../launching/variables';
+import { HOOK_EVENTS } from './hooks';
+
+type Env = Wiring['env'];
+
+export const geminiFolder = (env: Env): string =>
+  path.join(env.GEMINI_CLI_HOME || (WINDOWS ? env.USERPROFILE : env.HOME) || os.homedir(), '.gemini');
+
+function pathsIn(env: Env) {
+  const folder = path.join(geminiFolder(env), 'extensions', SERVER);
+  const [manifest, hooks] = [path.join(folder, 'gemini-extension.json'), path.join(folder, 'hooks', 'hooks.json')];
+  return { folder, manifest, hooks };
+}
+
+const isOurs = (manifest: string): boolean => readText(manifest)?.includes(ONLY_FOR) ?? false;
+
+function hooksFor(launcher: string): object {
+  const call = hookCommand(launcher, 'gemini');
+  // Elsewhere a hook then costs no more than its shell.
+  const command = WINDOWS ? call : `printenv ${WIRED} >/dev/null && ${call}`;
+  const hook = { name: SERVER, type: 'command', command, timeout: HOOK_TIMEOUT_S * 1000 };
+  return { hooks: Object.fromEntries(HOOK_EVENTS.map((event) => [event, [{ hooks: [hook] }]])) };
+}
+
+/** Gemini CLI takes a server and hooks from no flag or variable. */
+export const extension: LastingChange = {
+  describe: (env) =>
+    `Termward adds an extension to Gemini CLI in ${pathsIn(env).folder}, which does nothing outside Termward terminals.`,
+
+  isMade: (env) => isOurs(pathsIn(env).manifest) && fs.existsSync(pathsIn(env).hooks),
+
+  make(env, launcher) {
+    const { folder, manifest, hooks } = pathsIn(env);
+    if (fs.existsSync(manifest) && !isOurs(manifest)) {
+      throw new Error(`${folder} holds an extension that Termward did not write. Move it away first.`);
+    }
+    provide(hooks, hooksFor(launcher));
+    provide(manifest, {
+      name: SERVER,
+      version: '1.0.0',
+      description: 'Connects Gemini CLI to Termward in Termward terminals, and does nothing elsewhere',
+      mcpServers: { [SERVER]: { ...serverCommand(launcher), env: { [ONLY_FOR]: 'gemini' } } },
+    });
+  },
+
+  undo(env) {
+    const { folder, manifest, hooks } = pathsIn(env);
+    if (!isOurs(manifest)) return;
+    for (const file of [hooks, manifest]) fs.rmSync(file, { force: true });
+    for (const emptied of [path.dirname(hooks), folder]) {
+      if (fs.existsSync(emptied) && !fs.readdirSync(emptied).length) fs.rmdirSync(emptied);
+    }
+  },
+};

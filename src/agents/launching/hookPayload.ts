@@ -1,0 +1,49 @@
+import type { HookReport } from '../adapter';
+import { SERVER } from './commands';
+
+export type Payload = Record<string, unknown>;
+type Tool = NonNullable<HookReport['tool']>;
+
+export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+export const fieldsOf = (value: unknown): Payload => (typeof value === 'object' && value ? (value as Payload) : {});
+
+/** `ours` is the tool's name on Termward's server, if it is that server's. No other tool gets the prefix. */
+export function toolOf(name: string, input: unknown, { ours, isShell }: { ours?: string; isShell?: boolean }): Tool {
+  const command = isShell ? textOf(fieldsOf(input).command) : undefined;
+  return {
+    name: ours ? `${SERVER}:${ours}` : name.replaceAll(':', '_'),
+    input: command ?? JSON.stringify(input ?? {}),
+    isShell: command !== undefined,
+  };
+}
+
+/** The servers `termward_` and `termward__x` would leave an underscore too many. */
+const OURS = new RegExp(`^mcp__${SERVER}__([a-z]+(?:_[a-z]+)*)$`);
+
+/** Claude Code and Codex send the same fields, under these names for the events. */
+export function readSharedHook(payload: Payload, events: Record<string, HookReport['event']>): HookReport | undefined {
+  const name = textOf(payload.hook_event_name) ?? '';
+  const event = Object.hasOwn(events, name) ? events[name] : undefined;
+  const session = textOf(payload.session_id);
+  if (event === 'tool' || event === 'permission') {
+    const tool = textOf(payload.tool_name) ?? '';
+    const kind = { ours: OURS.exec(tool)?.[1], isShell: ['Bash', 'PowerShell'].includes(tool) };
+    return { event, session, tool: toolOf(tool, payload.tool_input, kind) };
+  }
+  // A subagent's turn and a compaction both happen in the middle of the agent's own turn.
+  if (!event || payload.agent_id || payload.source === 'compact') return undefined;
+  const text = textOf(payload.prompt ?? payload.last_assistant_message ?? payload.error_details ?? payload.error);
+  return { event, session, text };
+}
+
+export const SHARED_EVENTS = {
+  SessionStart: 'started',
+  UserPromptSubmit: 'prompted',
+  PreToolUse: 'tool',
+  PermissionRequest: 'permission',
+  Stop: 'finished',
+} as const;
+
+export const SHARED_ALLOWANCE = {
+  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } },
+};

@@ -1,0 +1,2 @@
+export { findCli } from './findCli';
+export { refreshShims } from './shims';

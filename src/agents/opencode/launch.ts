@@ -1,0 +1,64 @@
+import type { Launcher, Wiring } from '../adapter';
+import { firstNotAllowed, isInteractive, list, NAME } from '../launching/args';
+import { SERVER, serverCommand } from '../launching/commands';
+import { fieldsOf, type Payload } from '../launching/hookPayload';
+
+const GRAMMAR = {
+  valued: list(
+    '--log-level --port --hostname --mdns-domain --cors -m --model -s --session --prompt --agent --replay-limit',
+  ),
+  headless: list('-h --help -v --version'),
+  subcommands: list(`acp agent attach auth completion db debug export github import mcp models plug plugin pr providers
+    run serve session stats uninstall upgrade web`),
+};
+
+const ALLOWED = {
+  '--model': NAME,
+  '-m': NAME,
+  '--session': NAME,
+  '-s': NAME,
+  '--continue': null,
+  '-c': null,
+  '--fork': null,
+};
+
+const STRING = String.raw`("(?:\\.|[^\\"])*")`;
+const COMMENT = new RegExp(String.raw`${STRING}|//[^\n]*|/\*.*?\*/`, 'gs');
+const LAST_COMMA = new RegExp(String.raw`${STRING}|,(?=\s*[}\]])`, 'gs');
+
+function theirConfig({ OPENCODE_CONFIG_CONTENT: text }: Wiring['env']): Payload {
+  try {
+    return fieldsOf(JSON.parse((text || '{}').replace(COMMENT, '$1').replace(LAST_COMMA, '$1')));
+  } catch {
+    throw new Error('OPENCODE_CONFIG_CONTENT is not JSON, so nothing can be added to it.');
+  }
+}
+
+/** opencode asks about nothing by default. The last match wins, so the person's rules for our tools come last. */
+function permissionsOf(theirs: unknown, preapproved: string[]): Payload {
+  const rules = Object.entries(typeof theirs === 'string' ? { '*': theirs } : fieldsOf(theirs));
+  const aboutOurs = rules.filter(([pattern]) => pattern.startsWith(SERVER));
+  const ours = [[`${SERVER}_*`, 'ask'], ...preapproved.map((tool) => [`${SERVER}_${tool}`, 'allow'])] as typeof rules;
+  const isTheirs = ([pattern]: [string, unknown]): boolean => aboutOurs.some(([taken]) => taken === pattern);
+  return Object.fromEntries([...[...rules, ...ours].filter((rule) => !isTheirs(rule)), ...aboutOurs]);
+}
+
+export const launcher: Launcher = {
+  testedVersion: '1.19.5',
+  childVariable: 'OPENCODE',
+  isInteractive: (args) => isInteractive(args, GRAMMAR),
+  forbiddenArgument: (args) => firstNotAllowed(args, ALLOWED),
+  // It has no command hooks, and a plugin would make it install packages before it starts.
+  readHook: () => undefined,
+
+  wire({ args, env, launcher, preapproved }) {
+    const theirs = theirConfig(env);
+    const server = serverCommand(launcher);
+    const config = {
+      ...theirs,
+      mcp: { ...fieldsOf(theirs.mcp), [SERVER]: { type: 'local', command: [server.command, ...server.args] } },
+      permission: permissionsOf(theirs.permission, preapproved),
+    };
+    return { args, env: { ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+  },
+};

@@ -1,0 +1,72 @@
+import * as path from 'node:path';
+import type { Adapter, Wiring } from '../agents/adapter';
+import { adapterNamed, ADAPTERS } from '../agents/adapters';
+import { WINDOWS } from '../agents/launching/commands';
+import { findCli } from '../agents/launching/findCli';
+import { WIRED } from '../agents/launching/variables';
+import { messageOf } from '../protocol/errors';
+import { Refusal } from '../protocol/refusal';
+import { binDirOf } from '../terminals/runtime';
+import { callOnce, missingVariables } from './connection';
+import { say } from './output';
+
+/** How long a typed command waits for a window that may be frozen. */
+const TYPED_MS = 2000;
+
+export interface Start extends Pick<Wiring, 'args' | 'env'> {
+  program: string;
+}
+
+type Answer = Pick<Wiring, 'args' | 'preapproved' | 'editor'> & { cli: string; wire: boolean };
+
+const ask = async (params: { cli?: string }, signal?: AbortSignal): Promise<Answer> =>
+  (await callOnce({ name: 'agent_start', acts: false, params }, signal)) as Answer;
+
+const isNested = (env: Wiring['env']): boolean =>
+  Boolean(env[WIRED]) || ADAPTERS.some(({ childVariable }) => env[childVariable]);
+
+export function plainStart(cli: string, args: string[], env: Wiring['env']): Start {
+  const program = findCli(cli, env);
+  if (!program) throw new Refusal('CannotStart', `${cli} is not on this shell's PATH. Install it, or add its folder.`);
+  return { program, args, env };
+}
+
+async function wired(adapter: Adapter, plain: Start, answer: Answer, storage: string): Promise<Start | undefined> {
+  if (!answer.wire || !adapter.isInteractive(plain.args)) return undefined;
+  try {
+    const { args, env } = adapter.wire({
+      args: plain.args,
+      env: plain.env,
+      cwd: process.cwd(),
+      launcher: path.join(binDirOf(storage), WINDOWS ? 'termward.cmd' : 'termward'),
+      folder: path.join(storage, 'wiring'),
+      preapproved: answer.preapproved,
+      editor: answer.editor,
+    });
+    return { ...plain, args, env: { ...env, [WIRED]: adapter.cli } };
+  } catch (error) {
+    await say(`${adapter.title} starts without Termward's tools. ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** How to start a command that was typed. Undefined if it is to start untouched. */
+export async function typedStart(
+  storage: string,
+  cli: string,
+  args: string[],
+  env: Wiring['env'],
+): Promise<Start | undefined> {
+  const [adapter, program] = [adapterNamed(cli), findCli(cli, env)];
+  if (!adapter?.isInteractive(args) || !program || missingVariables().length || isNested(env)) return undefined;
+  const answer = await ask({ cli }, AbortSignal.timeout(TYPED_MS)).catch(() => undefined);
+  return answer && wired(adapter, { program, args: [...answer.args, ...args], env }, answer, storage);
+}
+
+/** How to start the agent that this terminal was opened for. */
+export async function openingStart(storage: string, env: Wiring['env']): Promise<Start> {
+  const answer = await ask({});
+  const adapter = adapterNamed(answer.cli);
+  const plain = plainStart(answer.cli, answer.args, env);
+  return (adapter && (await wired(adapter, plain, answer, storage))) ?? plain;
+}
