@@ -1,41 +1,74 @@
 import { entriesOf, headOf, isAside, paragraphOf, textOf, type Entry } from '../reading/entries';
+import { waitsOutLimit } from '../reading/errors';
 import type { Conversation } from '../reading/readings';
 import { block, flat } from '../reading/rows';
 
-const SPINNER_MARKS = /^[·✢✳✶✻✽*]$/;
-const BULLETS = /^[●⏺]$/;
+const PROMPT = /^[❯>]$/;
+const SPINNER = /^[·✢✳✶✻✽*]$/;
+const BULLET = /^[●⏺]$/;
 const TURN_END = /^\S+ for \d+[hms]/;
-const TOOL_CALL = /^[\w:. -]{1,80}(\(| \(MCP\))/;
+const RESULT = /^ {2}⎿ +/;
+const FOLDED_TOOLS = /^ {2}(Ran|Read|Searched|Listed|Called|Edited|Wrote|Fetched) .{0,40}\d/;
+const FAILURE =
+  /^(API Error|You['’]ve hit your|(Claude )?usage limit reached|Credit balance|Invalid API key|Not logged in)/i;
 
+const isTurnEnd = (entry: Entry): boolean =>
+  SPINNER.test(entry.mark) && TURN_END.test(headOf(entry)) && !headOf(entry).includes('…');
 const isSpinner = (entry: Entry): boolean =>
-  SPINNER_MARKS.test(entry.mark) && /…|retrying/i.test(flat(paragraphOf(entry)));
-const isTurnEnd = (entry: Entry): boolean => SPINNER_MARKS.test(entry.mark) && TURN_END.test(headOf(entry));
+  SPINNER.test(entry.mark) && !isTurnEnd(entry) && /…|retrying|attempt \d/i.test(flat(paragraphOf(entry)));
 const isTool = (entry: Entry): boolean =>
-  entry.lines.some((line) => line.startsWith('  ⎿')) &&
-  (TOOL_CALL.test(headOf(entry)) || !!entry.lines[1]?.startsWith('  ⎿'));
+  BULLET.test(entry.mark) && paragraphOf(entry).some((line) => RESULT.test(line));
+const isQueued = (entry: Entry): boolean => entry.lines.some((line) => /^ {2}⎿ +Queued/.test(line));
+
+/** The note under an entry that ends it, such as "Interrupted". */
+function closingNote({ lines }: Entry): string {
+  const start = lines.findLastIndex((line) => RESULT.test(line));
+  const note = paragraphOf({ lines: lines.slice(start) });
+  return start < 0 || lines.slice(start + note.length).some(Boolean) ? '' : flat(note).slice(2);
+}
+
+function failureOf(last: Entry): string | undefined {
+  if (last.mark === '∷') return flat(paragraphOf(last));
+  // Under a tool call the same words are that tool's output.
+  return PROMPT.test(last.mark) && FAILURE.test(closingNote(last)) ? closingNote(last) : undefined;
+}
+
+function toolsOf(entry: Entry): string[] {
+  const folded = entry.lines.filter((line, y) => FOLDED_TOOLS.test(line) && !entry.lines[y - 1] && !entry.lines[y + 1]);
+  return [
+    ...(isTool(entry) ? [headOf(entry)] : []),
+    ...(PROMPT.test(entry.mark) ? folded.map((line) => line.trim()) : []),
+  ];
+}
+
+function turnOf(entries: Entry[]): Conversation['turn'] {
+  const start = entries.findLastIndex((entry) => PROMPT.test(entry.mark) && !isQueued(entry));
+  const [asked, replies] = [entries[start], entries.slice(start + 1)];
+  if (!asked && !replies.some((entry) => BULLET.test(entry.mark) || isTurnEnd(entry))) return undefined;
+  const said = replies.findLast(({ mark }) => !mark || BULLET.test(mark));
+  const words = asked?.lines.findIndex((line) => !line || RESULT.test(line)) ?? -1;
+  return {
+    prompt: asked && block(words < 0 ? asked.lines : asked.lines.slice(0, words)),
+    tools: entries.slice(Math.max(0, start)).flatMap(toolsOf),
+    answer: said && !isTool(said) ? textOf(said) : undefined,
+  };
+}
 
 export function readConversation(lines: string[], cols: number): Conversation {
   const entries = entriesOf(lines.map((line) => (isAside(line, cols) ? '' : line)));
-  // Messages that wait their turn stand below the spinner.
-  const newest = entries.findLastIndex(({ mark }) => mark !== '❯');
-  const working = !!entries[newest] && isSpinner(entries[newest]);
-  const shown = working ? entries.slice(0, newest) : entries;
-  const start = shown.findLastIndex(({ mark }) => mark === '❯');
-  const replies = shown.slice(start + 1);
-  const last = shown.findLast((entry) => !isTurnEnd(entry));
-  const said = replies.filter(({ mark }) => !mark || BULLETS.test(mark));
-  const asked = shown[start];
+  // Messages that wait their turn may stand below the spinner.
+  const newest = entries.findLastIndex(({ mark }) => !PROMPT.test(mark));
+  const spinner = entries[newest];
+  if (spinner && isSpinner(spinner)) {
+    const [notice, turn] = [flat(paragraphOf(spinner)), turnOf(entries.slice(0, newest))];
+    return /retrying/i.test(notice) && waitsOutLimit(notice) ? { failure: notice, turn } : { work: 'a spinner', turn };
+  }
+  // Scrolled back, the screen shows some earlier turn.
+  if (/Jump to bottom|\d new messages?\b/.test(flat(lines.slice(-3)))) return {};
+  const last = entries.findLast((entry) => !isTurnEnd(entry));
   return {
-    work: working ? 'a spinner' : undefined,
-    failure: last?.mark === '∷' ? flat(paragraphOf(last)) : undefined,
-    ended: replies.slice(-1).some(isTurnEnd) || last?.lines.some((line) => /^ {2}⎿ +Interrupted/.test(line)),
-    turn:
-      asked || replies.some(isTurnEnd) || said.some(({ mark }) => mark)
-        ? {
-            prompt: asked && block(paragraphOf(asked)),
-            tools: said.filter(isTool).map(headOf),
-            answer: textOf(said.slice(-1).find((entry) => !isTool(entry))),
-          }
-        : undefined,
+    failure: last && failureOf(last),
+    ended: entries.slice(-1).some((entry) => isTurnEnd(entry) || closingNote(entry).startsWith('Interrupted')),
+    turn: turnOf(entries),
   };
 }

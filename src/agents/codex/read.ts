@@ -26,7 +26,14 @@ function readRows(frame: Frame, now: Date): ScreenReading {
   const prompt = readPrompt(frame, lines);
   if (prompt) return atPrompt(prompt);
   const found = readInput(frame, lines);
-  return found ? atInput(found.input, readConversation(lines.slice(0, found.top), frame.cols), now) : unrecognised();
+  if (!found) return unrecognised();
+  const conversation = readConversation(lines.slice(0, found.top), frame.cols);
+  // The first box has no status line below it and no report behind it, and a trust dialog may yet replace it.
+  const footer = lines.slice((found.input.rows.at(-1) ?? 0) + 1).filter((line) => line.startsWith(' '));
+  if (footer.length <= 1 && !frame.reports.length && !frame.title && !conversation.turn && !conversation.work) {
+    return { state: 'unknown', why: ['Codex has drawn an input box, but is still starting.'] };
+  }
+  return atInput(found.input, conversation, now);
 }
 
 function titleStateOf(title: string): ScreenReading['titleState'] {

@@ -48,7 +48,9 @@ function readTurn(frame: Frame, lines: string[]): Conversation {
   const isPrompt = (each: Barred): boolean => (agent === undefined ? !isTool(each) : each.colour === agent);
   const newest = blocks.at(-1);
   if (newest && newest.top > signature && (signature < 0 ? !isTool(newest) : isPrompt(newest))) {
-    if (lastFilled(lines) < newest.end) return { turn: { prompt: block(newest.lines), tools: [] } };
+    // A later prompt may stay unanswered for good, if it was queued when the turn was interrupted.
+    const work = blocks.length === 1 && signature < 0 ? 'a first prompt with no reply yet' : undefined;
+    if (lastFilled(lines) < newest.end) return { work, turn: { prompt: block(newest.lines), tools: [] } };
   }
   const closed = signature === lastFilled(lines) || flat(lines.slice(signature)).length < frame.cols * 2;
   const end = signature >= 0 && closed && (newest?.top ?? 0) <= signature ? signature : lines.length;

@@ -1,4 +1,5 @@
 import type { Frame, FrameRow, Ink } from '../../protocol/frame';
+import { indexOfColumn } from '../reading/columns';
 import { linesOf } from '../reading/rows';
 
 export const BAR = '┃';
@@ -16,16 +17,4 @@ export function mainColumnOf(frame: Frame): string[] {
   const hasSideBar =
     frame.cols > SIDE_BAR.shownAbove && lines.slice(-4).some((line) => /• Open ?Code \S+$/.test(line.slice(edge - 8)));
   return hasSideBar ? lines.map((line) => line.slice(0, indexOfColumn(line, edge)).trimEnd()) : lines;
-}
-
-const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/u;
-
-function indexOfColumn(line: string, column: number): number {
-  let [index, cells] = [0, 0];
-  for (const character of line) {
-    if (cells >= column) break;
-    index += character.length;
-    cells += character > '\u10ff' && WIDE.test(character) ? 2 : 1;
-  }
-  return index;
 }

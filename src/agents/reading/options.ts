@@ -58,20 +58,23 @@ export function numberedList(lines: string[], end: number): OptionList | undefin
   return listOf(options, expected === 0 && !scrolls);
 }
 
-/** The unnumbered rows around the lowest one that starts with `pointer`. */
+/** The unnumbered rows around the lowest one that starts with `pointer`. Each label starts with a capital. */
 export function pointedList(lines: string[], end: number, pointer: string): OptionList | undefined {
-  const at = rowAbove(lines, end, (line) => line.startsWith(' ') && line.trimStart().startsWith(`${pointer} `));
+  const at = rowAbove(lines, end, (line) => indentOf(line) <= 3 && line.startsWith(` ${pointer} `, indentOf(line) - 1));
   if (at < 0) return undefined;
   const column = indentOf(lines[at] ?? '') + 2;
-  const belongs = (y: number): boolean => y === at || (y < end && !!lines[y] && indentOf(lines[y] ?? '') === column);
+  const belongs = (y: number): boolean => y === at || (y < end && !!lines[y] && indentOf(lines[y] ?? '') >= column);
   const options: ListedOption[] = [];
   for (let y = rowAbove(lines, at, (_, row) => !belongs(row)) + 1; belongs(y); y++) {
-    options.push({ y, column, pointed: y === at, parts: [lines[y]?.slice(column) ?? ''] });
+    const [part, last] = [lines[y]?.slice(column) ?? '', options.at(-1)];
+    const startsLabel = (/^(Yes|No)\b/.test(last?.parts[0] ?? '') ? /^(Yes|No)\b/ : /^\p{Lu}/u).test(part);
+    if (last && y !== at && !startsLabel) last.parts.push(part);
+    else options.push({ y, column, pointed: y === at, parts: [part] });
   }
   return listOf(options, true);
 }
 
-export function listOf(options: ListedOption[], whole: boolean): OptionList {
+function listOf(options: ListedOption[], whole: boolean): OptionList {
   const last = options.at(-1);
   return { options, top: options[0]?.y ?? 0, end: last ? last.y + last.parts.length : 0, whole };
 }
