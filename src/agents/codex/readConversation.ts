@@ -33,8 +33,11 @@ export function readConversation(lines: string[], cols: number): Conversation {
     const running = entry.lines.filter((line) => TOOL.test(line)).map((line) => line.replace(TOOL, ''));
     return isTool(entry) ? [headOf(entry), ...running] : running;
   });
+  const work = working ? 'a status line with a timer' : undefined;
+  // Scrolled back, the screen shows some earlier turn.
+  if (lines.slice(-3).some((line) => line.includes('↓ Back to bottom'))) return { work };
   return {
-    work: working ? 'a status line with a timer' : undefined,
+    work,
     failure: stopped && !/^Conversation interrupted/.test(stopped) ? stopped : undefined,
     ended: closed || folded || !!stopped,
     turn: (asked ?? said) && {

@@ -13,7 +13,9 @@ function endOfBox(frame: Frame, lines: string[], first: number): number {
   const rule = lines.findIndex((line, y) => y > first && isRule(line, frame.cols));
   if (rule >= 0) return rule;
   const shaded = rowAbove(lines, lines.length, (_, y) => y >= first && covers(frame.rows[y]?.highlighted, 0));
-  let end = Math.max(frame.cursor.y, shaded) + 1;
+  let end = Math.max(first, shaded) + 1;
+  // Empty rows carry no looks, and the cursor may be on one.
+  while (end <= frame.cursor.y && (shaded < 0 || !lines[end])) end++;
   while (shaded < 0 && lines[end]) end++;
   return end;
 }
@@ -24,6 +26,7 @@ export function readInput(frame: Frame, screen: string[]): { input: InputBox; to
   const mark = /^([›»!])( |$)/.exec(screen[first] ?? '')?.[1];
   const rows = range(first, endOfBox(frame, screen, first));
   if (!mark || !frame.cursor.visible || !rows.includes(frame.cursor.y)) return undefined;
+  if (screen[frame.cursor.y]?.startsWith('  reverse-i-search:')) return undefined;
 
   const lines = screen.map((line) => (line.length >= frame.cols - 1 ? line.replace(SCROLL_ARROW, '').trimEnd() : line));
   const content = contentOf(frame, lines, { rows, column: COLUMN, placeholder: PLACEHOLDER, suggests: true });

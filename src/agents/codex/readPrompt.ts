@@ -7,7 +7,7 @@ import { block, cursorIsBelow, flat, range, rowAbove, startsAtEdge, unwrap } fro
 const HEADINGS: [ScreenPrompt['kind'], RegExp][] = [
   ['permission', /^ {2}(Would you like to|Do you want to|Field \d)/],
   ['question', /^ {2}(Question \d|Implement this plan)/],
-  ['startup', /^ {2}(Folder access|Hooks need review)/],
+  ['startup', /^ {2}(Folder access|Hooks need review|Welcome to Codex)/],
 ];
 /** The person opened it, and nothing waits for it. */
 const MENU_HINT = /enter (to )?select · esc (to go )?back|enter to confirm or esc to go back/;
@@ -27,7 +27,9 @@ export function readPrompt(frame: Frame, lines: string[]): ScreenPrompt | undefi
   if (!list || cursorIsBelow(frame, list.end)) return undefined;
   const [selected, below] = [selectedOf(list), lines.slice(list.end).filter((line) => line !== '↓')];
   const pointed = list.options[selected ?? -1];
-  if (!pointed || !/^ {0,2}› /.test(lines[pointed.y] ?? '') || below.some(startsAtEdge)) return undefined;
+  const signsIn = flat(lines).startsWith('Welcome to Codex');
+  if (!pointed || !(signsIn ? /^[>›] / : /^ {0,2}› /).test(lines[pointed.y] ?? '') || below.some(startsAtEdge))
+    return undefined;
   // A draft that starts with "1." has the same mark.
   if (frame.cursor.visible && frame.cursor.y >= list.top && lines[pointed.y]?.startsWith('›')) return undefined;
 
@@ -38,7 +40,7 @@ export function readPrompt(frame: Frame, lines: string[]): ScreenPrompt | undefi
   const known = HEADINGS.find(([, words]) => words.test(lines[heading ?? -1] ?? ''))?.[0];
   if (!known && (MENU_HINT.test(flat(below)) || !/\benter\b/i.test(flat(below)))) return undefined;
 
-  const labels = list.options.map((option) => labelOf(option, frame.cols));
+  const labels = list.options.map((option) => (signsIn ? (option.parts[0] ?? '') : labelOf(option, frame.cols)));
   const kind = known ?? (labels[0]?.startsWith('Yes, proceed') ? 'permission' : 'startup');
   const options = labels.map((label) => optionOf(label, kind));
   const body = lines.slice(heading ?? edge + 1, list.top);

@@ -84,8 +84,9 @@ function failedBy(last: Barred, before: Barred | undefined, lines: string[], age
   return !!before && !lines.slice(before.end, last.top).some((line) => line.startsWith(SIGNATURE));
 }
 
-export function readConversation(frame: Frame, lines: string[], { top, bottom }: Composer): Conversation {
-  const conversation = readTurn(frame, lines.slice(0, top).map(withoutToast));
+export function readConversation(frame: Frame, lines: string[], { top, bottom, input }: Composer): Conversation {
+  // A list of completions lies over the conversation.
+  const conversation = input.completing ? {} : readTurn(frame, lines.slice(0, top).map(withoutToast));
   // A long message overwrites part of the progress bar.
   const footer = flat(lines.slice(bottom + 1));
   if (!PROGRESS.test(footer)) return conversation;
