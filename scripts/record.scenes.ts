@@ -265,7 +265,7 @@ export const SCENES = {
     await mark('pager or search closed', EMPTY);
   },
 
-  async limit({ cli, ask, mark, settle }) {
+  async limit({ ask, mark, settle }) {
     const usageLimit = new Date(Math.ceil(Date.now() / HOUR + 2) * HOUR);
     await ask('use it all up', { usageLimit });
     await settle();

@@ -85,7 +85,7 @@ export function parseCast(text: string, name: string): Cast {
 }
 
 /** The start of an event, with no end: the recorder was stopped, or is still writing. */
-const isTorn = (line: string): boolean => line.startsWith('[') && !/[^\\]" ?\]/.test(line.slice(-8));
+const isTorn = (line: string): boolean => line.startsWith('[') && !/[^\\]"[ ,]{0,3}\]/.test(line.slice(-8));
 
 function headerOf(value: unknown, fail: Fail) {
   const { version, width, height, term, timestamp } = (value ?? {}) as Record<string, unknown>;

@@ -46,7 +46,9 @@ function readRows(frame: Frame, now: Date): ScreenReading {
   if (prompt) return atPrompt(prompt, input);
   if (!box || !input) return unrecognised();
   const conversation = readConversation(lines.slice(0, box.top), cols);
-  if (/esc to interrupt/.test(flat(lines.slice(box.bottom + 1)))) conversation.work ??= '"esc to interrupt"';
+  const footer = flat(lines.slice(box.bottom + 1));
+  conversation.failure ??= /Usage limit reached · limit resets [^·]{1,80}/.exec(footer)?.[0];
+  if (/esc to interrupt/.test(footer)) conversation.work ??= '"esc to interrupt"';
   return atInput(input, input.completing ? { work: conversation.work } : conversation, now);
 }
 

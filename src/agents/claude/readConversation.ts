@@ -27,8 +27,9 @@ function closingNote({ lines }: Entry): string {
   return start < 0 || lines.slice(start + note.length).some(Boolean) ? '' : flat(note).slice(2);
 }
 
-function failureOf(last: Entry): string | undefined {
-  if (last.mark === '∷') return flat(paragraphOf(last));
+function failureOf(last: Entry, before?: Entry): string | undefined {
+  // Of a limit's two notices, only the first names the time zone.
+  if (last.mark === '∷') return (before && PROMPT.test(before.mark) && failureOf(before)) || flat(paragraphOf(last));
   // Under a tool call the same words are that tool's output.
   return PROMPT.test(last.mark) && FAILURE.test(closingNote(last)) ? closingNote(last) : undefined;
 }
@@ -65,9 +66,9 @@ export function readConversation(lines: string[], cols: number): Conversation {
   }
   // Scrolled back, the screen shows some earlier turn.
   if (/Jump to bottom|\d new messages?\b/.test(flat(lines.slice(-3)))) return {};
-  const last = entries.findLast((entry) => !isTurnEnd(entry));
+  const [last, before] = entries.filter((entry) => !isTurnEnd(entry)).reverse();
   return {
-    failure: last && failureOf(last),
+    failure: last && failureOf(last, before),
     ended: entries.slice(-1).some((entry) => isTurnEnd(entry) || closingNote(entry).startsWith('Interrupted')),
     turn: turnOf(entries),
   };

@@ -12,10 +12,9 @@ const HEADINGS: [ScreenPrompt['kind'], RegExp][] = [
 /** The person opened it, and nothing waits for it. */
 const MENU_HINT = /enter (to )?select · esc (to go )?back|enter to confirm or esc to go back/;
 
-/** A description stands in a column of its own, beside the label or below it. */
+/** A description stands in a column of its own, and both wrap. */
 function labelOf({ parts, column }: ListedOption, cols: number): string {
-  const described = parts[0]?.includes('  ');
-  const own = described ? parts.slice(0, 1) : parts.filter((part) => !part.startsWith(' '));
+  const own = parts.filter((part) => !part.startsWith(' '));
   return unwrap(
     own.map((part) => part.split('  ', 1)[0] ?? ''),
     cols - column,

@@ -7,10 +7,10 @@ import { BAR, BAR_COLUMN, inkAt } from './readLayout';
 
 const TEXT_COLUMN = 5;
 /** Closes each reply. It gets a time, or "interrupted", when the turn ends. */
-const SIGNATURE = '     ▣ ';
+const isSignature = (line: string): boolean => line.startsWith('     ▣ ');
 const ENDED = / · (interrupted|\d[\d.]{0,8}(ms|s|m|h)( \d{1,2}[sm])?)$/;
 const INLINE_TOOL = /^ {5}[$→←⚙✱%◈◇] \S/;
-const PROGRESS = /[■⬝]{3}|\[⋯\]|esc (again to )?interrupt|\[retrying/;
+const PROGRESS = /[■⬝]|attempt #|\[⋯\]|esc (again to )?interrupt|\[retrying/;
 
 interface Barred {
   top: number;
@@ -18,14 +18,17 @@ interface Barred {
   lines: string[];
   /** The bar's colour, if the theme shows it. */
   colour: number | undefined;
+  /** The bar has the page's colour, as a tool's does. */
+  hidden: boolean;
 }
 
 function barredBlocks(frame: Frame, lines: string[]): Barred[] {
   const blocks: Barred[] = [];
   for (const [y, line] of lines.entries()) {
     if (line[BAR_COLUMN] !== BAR) continue;
-    if (blocks.at(-1)?.end !== y)
-      blocks.push({ top: y, end: y, lines: [], colour: inkAt(frame.rows[y], BAR_COLUMN)?.[1] });
+    const colour = inkAt(frame.rows[y], BAR_COLUMN)?.[1];
+    const hidden = colour !== undefined && colour === inkAt(frame.rows[y], 0)?.[2];
+    if (blocks.at(-1)?.end !== y) blocks.push({ top: y, end: y, lines: [], colour, hidden });
     const last = blocks.at(-1) as Barred;
     last.lines.push(line.slice(TEXT_COLUMN));
     last.end = y + 1;
@@ -39,49 +42,61 @@ function withoutToast(line: string): string {
   return bar >= 0 && line.endsWith(BAR) && bar < line.length - 1 ? line.slice(0, bar).trimEnd() : line;
 }
 
-function readTurn(frame: Frame, lines: string[]): Conversation {
-  const signature = rowAbove(lines, lines.length, (line) => line.startsWith(SIGNATURE));
-  const blocks = barredBlocks(frame, lines);
-  // Prompts, tool output and errors are all barred. A prompt's bar has the colour of its reply's signature.
-  const agent = inkAt(frame.rows[signature], TEXT_COLUMN)?.[1];
-  const isTool = (each: Barred): boolean => /^[$#←→] /.test(flat(each.lines));
-  const isPrompt = (each: Barred): boolean => (agent === undefined ? !isTool(each) : each.colour === agent);
-  const newest = blocks.at(-1);
-  if (newest && newest.top > signature && (signature < 0 ? !isTool(newest) : isPrompt(newest))) {
-    // A later prompt may stay unanswered for good, if it was queued when the turn was interrupted.
-    const work = blocks.length === 1 && signature < 0 ? 'a first prompt with no reply yet' : undefined;
-    if (lastFilled(lines) < newest.end) return { work, turn: { prompt: block(newest.lines), tools: [] } };
-  }
-  const closed = signature === lastFilled(lines) || flat(lines.slice(signature)).length < frame.cols * 2;
-  const end = signature >= 0 && closed && (newest?.top ?? 0) <= signature ? signature : lines.length;
-  const ended = end === signature && ENDED.test(flat(lines.slice(signature, signature + 3).filter(Boolean)));
-  const failed =
-    !ended &&
-    newest?.end === lastFilled(lines, end) + 1 &&
-    !isTool(newest) &&
-    failedBy(newest, blocks.at(-2), lines, agent);
+/** What stands before a reply's signature, or before the end of the screen while there is none. */
+interface Reply {
+  lines: string[];
+  blocks: Barred[];
+  /** The signature's colour. Prompts, tool output and errors are all barred, and a prompt's bar has this colour. */
+  agent: number | undefined;
+}
 
-  const asked = blocks.findLast((each) => each.top < end && isPrompt(each) && !(failed && each === newest));
+const isTool = ({ hidden, lines }: Barred): boolean => hidden || /^[$#←→] /.test(flat(lines));
+const isPrompt = (each: Barred, agent: Reply['agent']): boolean =>
+  agent === undefined ? !isTool(each) : each.colour === agent;
+
+function errorIn({ lines, blocks, agent }: Reply): Barred | undefined {
+  const [before, last] = [blocks.at(-2), blocks.at(-1)];
+  if (!last || last.end <= lastFilled(lines) || isTool(last)) return undefined;
+  if (agent !== undefined) return last.colour === agent ? undefined : last;
+  // With no colours to go by, an error is a block that follows another with no signature between them.
+  return before && !lines.slice(before.end, last.top).some(isSignature) ? last : undefined;
+}
+
+function turnOf({ lines, blocks, agent }: Reply): Conversation['turn'] {
+  const asked = blocks.findLast((each) => isPrompt(each, agent));
   const start = asked?.end ?? 0;
   const tools = [
     ...blocks.filter((each) => each.top >= start && isTool(each)).map((each) => each.lines.find(Boolean) ?? ''),
-    ...lines.slice(start, end).filter((line) => INLINE_TOOL.test(line)),
+    ...lines.slice(start).filter((line) => INLINE_TOOL.test(line)),
   ];
-  const said = rowAbove(lines, end, (line) => line[BAR_COLUMN] === BAR || line.startsWith(SIGNATURE)) + 1;
-  const words = lines.slice(said, end);
-  const answer = block(words.slice(words.findIndex((line) => line && !INLINE_TOOL.test(line)) >>> 0));
-  if (signature < 0 && !asked && !failed) return {};
+  const words = lines.slice(rowAbove(lines, lines.length, (line) => line[BAR_COLUMN] === BAR || isSignature(line)) + 1);
+  const first = words.findIndex((line) => line && !INLINE_TOOL.test(line));
   return {
-    ended: ended || failed,
-    failure: failed ? flat(newest.lines) : undefined,
-    turn: { prompt: asked && block(asked.lines), tools: tools.map((tool) => tool.trim()), answer: answer || undefined },
+    prompt: asked && block(asked.lines),
+    tools: tools.map((tool) => tool.trim()),
+    answer: first < 0 ? undefined : block(words.slice(first)),
   };
 }
 
-/** With no colours to go by, an error is a block that follows another with no signature between them. */
-function failedBy(last: Barred, before: Barred | undefined, lines: string[], agent: number | undefined): boolean {
-  if (agent !== undefined) return last.colour !== agent;
-  return !!before && !lines.slice(before.end, last.top).some((line) => line.startsWith(SIGNATURE));
+function readTurn(frame: Frame, screen: string[]): Conversation {
+  const signature = rowAbove(screen, screen.length, isSignature);
+  const blocks = barredBlocks(frame, screen);
+  const agent = inkAt(frame.rows[signature], TEXT_COLUMN)?.[1];
+  const newest = blocks.at(-1);
+  if (signature < 0 && !newest) return {};
+  if (newest && newest.top > signature) {
+    // A later prompt may stay unanswered for good, if it was queued when the turn was interrupted.
+    const first = signature < 0 && newest.top <= 1 && isPrompt(newest, agent) && newest.end > lastFilled(screen);
+    return {
+      work: first ? 'a first prompt with no reply yet' : undefined,
+      turn: turnOf({ lines: screen, blocks, agent }),
+    };
+  }
+  const reply = { lines: screen.slice(0, signature), blocks, agent };
+  const ended = ENDED.test(flat(screen.slice(signature)));
+  const error = ended ? undefined : errorIn(reply);
+  if (!error) return { ended, turn: turnOf(reply) };
+  return { ended: true, failure: flat(error.lines), turn: turnOf({ ...reply, blocks: blocks.slice(0, -1) }) };
 }
 
 export function readConversation(frame: Frame, lines: string[], { top, bottom, input }: Composer): Conversation {

@@ -10,7 +10,8 @@ const ABBREVIATIONS: Record<string, number> = {
   ...{ MST: -7, MDT: -6, PST: -8, PDT: -7, AKST: -9, AKDT: -8, HST: -10 },
 };
 
-const LEAD = /\b(?:resets?|try again|retry(?:ing)?|available again|continuing(?: automatically)?|resumes?) /gi;
+const LEAD = /\b(?:resets?|try again|retry(?:ing)?|available again|continu(?:e|ing)(?: automatically)?|resumes?) /gi;
+const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:.]{5,18}(?:Z|[+-]\d\d:\d\d)/;
 const AMOUNT =
   /^(?:,? and |,? )?(\d{1,6}(?:\.\d{1,9})?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/i;
 const MOMENT = new RegExp(
@@ -29,6 +30,8 @@ type Offset = (instant: number) => number;
 /** When a usage limit ends, by the first phrase such as "resets 3am (Europe/London)" or "try again in 2 hours". */
 export function resetTimeOf(message: string, now: Date): Date | undefined {
   const text = message.replace(/\s+/g, ' ');
+  const stamp = Date.parse(TIMESTAMP.exec(text)?.[0] ?? '');
+  if (stamp > now.getTime()) return new Date(stamp);
   for (const lead of text.matchAll(LEAD)) {
     const rest = text.slice(lead.index + lead[0].length).slice(0, 120);
     const span = /^(?:in|after) (?:about |~)?/i.exec(rest);
@@ -49,8 +52,6 @@ function after(text: string, now: number): number | undefined {
 }
 
 function at(text: string, now: number): number | undefined {
-  const iso = /^(?:at |on )?(\d{4}-\d\d-\d\dT[\d:.]{5,18}(?:Z|[+-]\d\d:\d\d))/.exec(text)?.[1];
-  if (iso) return Date.parse(iso);
   const fields: Fields | undefined = MOMENT.exec(text)?.groups;
   const [time, offset] = fields ? [timeOfDay(fields), offsetOf(fields)] : [];
   if (!fields || time === undefined || !offset) return undefined;
