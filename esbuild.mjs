@@ -25,6 +25,8 @@ const PROGRAMS = {
   patterns: 'src/keeper/patternThread.ts',
   cli: 'src/cli/main.ts',
   mcp: 'src/cli/mcp.ts',
+  agent: 'src/cli/agent.ts',
+  explain: 'src/cli/explain.ts',
 };
 
 /** node-pty finds its prebuilds relative to its own files, so it is copied and not bundled. */

@@ -7,16 +7,20 @@ import { parseSettings, type Settings } from './protocol/settings';
 import { Credentials } from './secrets/credentials';
 import { terminalFolder } from './store/layout';
 import { binDirOf, installRuntime, type Runtime } from './terminals/runtime';
+import type { Terminal } from './terminals/terminal';
+import { agentCommands } from './ui/agentCommands';
+import { noticeWaitingAgents } from './ui/attentionNotices';
 import { registerCommands, requireTrust } from './ui/commands';
 import { credentialCommands } from './ui/credentialCommands';
+import { LastingChanges } from './ui/lastingChanges';
 import { WindowDefaults } from './ui/launchDefaults';
 import { oversightCommands } from './ui/oversightCommands';
 import { Overview } from './ui/overview';
-import { plainText } from './ui/plainText';
 import { WindowReporter } from './ui/reporter';
+import { sendCommands } from './ui/sendCommands';
 import { makeDefaultProfile, offerDefaultProfileOnce, PROFILE_ID } from './ui/shellProfile';
 import { Tabs } from './ui/tabs';
-import { terminalCommands } from './ui/terminalCommands';
+import { offerPreapproval, terminalCommands } from './ui/terminalCommands';
 import { TranscriptTabs } from './ui/transcriptTabs';
 
 let activeHost: Host | undefined;
@@ -44,14 +48,21 @@ export function activate(context: vscode.ExtensionContext): void {
   else reporter.info('This workspace is not trusted, so nothing is started.');
 
   const opened = (): void => reporter.watch(offerDefaultProfileOnce(context.globalState));
+  const appointed = (terminal: Terminal): void => reporter.watch(offerPreapproval(host, terminal));
+  const changes = new LastingChanges(context.globalState, async () =>
+    path.join((await runtime()).binDir, process.platform === 'win32' ? 'termward.cmd' : 'termward'),
+  );
   const commands = {
-    ...terminalCommands({ host, tabs, transcripts, opened }),
+    ...terminalCommands({ host, tabs, transcripts, opened, appointed }),
+    ...agentCommands({ host, tabs, changes, reporter, appointed }),
+    ...sendCommands(host, tabs),
     ...oversightCommands(host, reporter),
     ...credentialCommands(credentials),
     makeDefault: makeDefaultProfile,
   };
   context.subscriptions.push(
     ...[tabs, overview, transcripts, reporter],
+    noticeWaitingAgents(host, tabs, reporter),
     ...registerCommands(commands, () => resumed, reporter),
     vscode.workspace.onDidGrantWorkspaceTrust(begin),
     host.lease.onDidChange(() =>
@@ -60,10 +71,14 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTerminalProfileProvider(PROFILE_ID, {
       async provideTerminalProfile() {
         requireTrust();
-        return tabs.profile().catch((error: unknown) => {
-          reporter.offerRemedy(error);
-          throw new Error(plainText(messageOf(error)));
-        });
+        await resumed;
+        try {
+          return tabs.profile();
+        } catch (error) {
+          // Where Termward is the default profile, this window would otherwise have no terminal at all.
+          reporter.problem(messageOf(error));
+          return new vscode.TerminalProfile({ shellPath: vscode.env.shell || undefined });
+        }
       },
     }),
   );

@@ -1,38 +1,36 @@
+import { Agents } from './agents/agents';
+import { Attention } from './agents/attention';
+import { Opener, type OpenRequest, type Surroundings } from './agents/opening';
+import { PersonsHand } from './agents/personsHand';
 import { type Mark, markedByPerson, PERSON } from './marks/marks';
 import { Approvals } from './policy/approvals';
 import { type AuditEntry, AuditLog } from './policy/auditLog';
 import { Emitter } from './protocol/emitter';
 import { messageOf } from './protocol/errors';
-import type { Reporter, Settings } from './protocol/settings';
+import type { KeeperEvent } from './protocol/link';
 import type { Size } from './screen/emulator';
 import { AgentServer } from './server/agentServer';
 import { Gate } from './server/gate';
 import { auditFolder, terminalsFolder } from './store/layout';
 import { pruneTranscripts } from './store/transcripts/prune';
 import { KeeperLink } from './terminals/keeperLink';
-import { type LaunchDefaults, type LaunchPlan, type LaunchRequest, planLaunch } from './terminals/launchPlan';
 import { Lease } from './terminals/lease';
 import { Records } from './terminals/records';
-import type { Runtime } from './terminals/runtime';
-import type { Terminal } from './terminals/terminal';
+import type { Terminal, TerminalRecord } from './terminals/terminal';
 import { Terminals } from './terminals/terminals';
 import { Typist } from './terminals/typist';
 import { TOOLS } from './tools';
-import type { OpenRequest, Services } from './tools/declare';
+import type { Services } from './tools/declare';
 
 /** All that the deciding code needs from its surroundings. */
-export interface HostOptions {
+export interface HostOptions extends Surroundings {
   stateDir: string;
-  reporter: Reporter;
   /** The environment from which the keeper gets the little that it needs. */
   env: NodeJS.ProcessEnv;
-  runtime(): Promise<Runtime>;
-  settings(): Settings;
-  launchDefaults(): Promise<LaunchDefaults>;
+  supervisorFirstMs?: number;
 }
 
-export interface PersonsRequest extends LaunchRequest {
-  name?: string;
+export interface PersonsRequest extends Omit<OpenRequest, 'openedBy' | 'marking'> {
   mark?: Mark;
 }
 
@@ -42,13 +40,16 @@ export class Host {
   readonly audit: AuditLog;
   readonly approvals = new Approvals();
   readonly terminals: Terminals;
+  readonly agents: Agents;
+  readonly attention: Attention;
+  readonly opener: Opener;
+  readonly hand: PersonsHand;
   readonly lease: Lease;
   socket?: string;
   /** For a terminal that starts before it has a tab. */
   usualSize: Size = { cols: 120, rows: 30 };
 
   private readonly records: Records;
-  private readonly server: AgentServer;
   private readonly rulesChanged = new Emitter();
   readonly onDidChangeRules = this.rulesChanged.event;
   private readonly shown = new Emitter<{ terminal: Terminal; by: Terminal }>();
@@ -60,35 +61,14 @@ export class Host {
     this.audit = new AuditLog(auditFolder(stateDir), (message) => reporter.problem(message));
     this.records = new Records(stateDir, reporter);
     this.terminals = new Terminals(this.records, this.audit, reporter);
-    this.terminals.onDidChangeReach(({ id }) => this.approvals.withdraw(id));
-
-    const gate = new Gate(TOOLS, this.services(), reporter);
-    this.server = new AgentServer(this.terminals, this.audit, (caller, { method, params }, signal) =>
-      gate.call(caller, method, params, signal),
-    );
-    this.lease = new Lease({
-      stateDir,
-      reporter,
-      startKeeper: async () =>
-        KeeperLink.start(stateDir, await options.runtime(), { env: options.env, ...options.settings() }),
-      serve: async (link, { socket, terminals }) => {
-        this.records.forget();
-        this.socket = socket;
-        link.tell('configure', { transcripts: options.settings().transcripts });
-        this.terminals.adopt(link, socket, terminals);
-        await this.server.listen(socket, options.settings().tokensOnly);
-      },
-      stopServing: () => {
-        this.socket = undefined;
-        this.server.close();
-        this.terminals.release();
-        this.audit.flush();
-      },
-    });
-    this.lease.onKeeperEvent((event) => {
-      if (event.event === 'status') this.terminals.update(event.status);
-      if (event.event === 'problem') reporter.problem(event.message);
-    });
+    this.agents = new Agents(this.terminals);
+    this.attention = new Attention(this.terminals, this.agents, () => this.paused, options.supervisorFirstMs);
+    this.opener = new Opener(this.terminals, this.agents, options, () => this.lease.hold());
+    const typist = new Typist(this.terminals);
+    this.hand = new PersonsHand(this.agents, typist, this.audit);
+    this.lease = this.leaseFor(new Gate(TOOLS, this.services(typist), reporter));
+    this.lease.onKeeperEvent((event) => this.hear(event));
+    this.terminals.onDidChangeReach(() => this.approvals.review());
   }
 
   get paused(): boolean {
@@ -104,10 +84,9 @@ export class Host {
   }
 
   /** Refuses what cannot work. The function that it returns starts the terminal, once its size is known. */
-  async prepare({ name, mark = 'none', ...request }: PersonsRequest): Promise<(size?: Size) => Promise<Terminal>> {
-    const plan = await this.plan(request, name);
-    return (size = this.usualSize) =>
-      this.start(plan, size, { ...request, name, marking: this.personsMarking(mark), openedBy: PERSON });
+  async prepare({ mark = 'none', ...request }: PersonsRequest): Promise<(size?: Size) => Promise<Terminal>> {
+    const start = await this.opener.prepare({ ...request, openedBy: PERSON, marking: () => this.personsMarking(mark) });
+    return (size = this.usualSize) => start(size);
   }
 
   mark(terminal: Terminal, mark: Mark): void {
@@ -118,13 +97,22 @@ export class Host {
     this.terminals.setMarks(terminal, { ...marking, supervisor }, PERSON);
   }
 
-  setSwitches(terminal: Terminal, switches: { shielded: boolean } | { mayAuthorise: boolean }): void {
+  setSwitches(
+    terminal: Terminal,
+    switches: Partial<Pick<TerminalRecord, 'shielded' | 'mayAuthorise' | 'preapproved'>>,
+  ): void {
+    if (switches.preapproved && terminal.record.mark !== 'supervisor')
+      throw new Error(`${terminal.label} is no supervisor.`);
     this.terminals.setMarks(terminal, switches, PERSON);
   }
 
   decide(id: string, allow: boolean): void {
     const approval = this.approvals.waiting.find((candidate) => candidate.id === id);
-    if (!approval) throw new Error('This request is no longer waiting.');
+    if (!approval) {
+      throw new Error(
+        'This request is no longer waiting, so your answer changed nothing. The view shows how things stand.',
+      );
+    }
     const { caller, targets, tool, subject } = approval;
     this.note({ event: allow ? 'approved' : 'denied', tool, targets, detail: { caller, subject } });
     this.approvals.decide(id, allow);
@@ -144,7 +132,8 @@ export class Host {
   settingsChanged(): void {
     this.lease.link?.tell('configure', { transcripts: this.options.settings().transcripts });
     this.rulesChanged.fire();
-    this.approvals.withdraw();
+    this.approvals.review();
+    this.attention.review();
   }
 
   async dispose(): Promise<void> {
@@ -152,37 +141,55 @@ export class Host {
     this.audit.dispose();
   }
 
-  private services(): Services {
-    const { terminals, approvals, audit, stateDir, onDidChangeRules } = this;
+  private services(typist: Typist): Services {
+    const { terminals, agents, approvals, audit, stateDir, onDidChangeRules } = this;
     return {
-      ...{ terminals, approvals, audit, stateDir, onDidChangeRules },
-      typist: new Typist(terminals),
+      ...{ terminals, agents, approvals, audit, stateDir, onDidChangeRules, typist },
+      tools: TOOLS,
+      editorPid: process.ppid,
       settings: () => this.options.settings(),
       paused: () => this.paused,
       show: (terminal, by) => this.shown.fire({ terminal, by }),
-      open: async (request) => {
-        const plan = await this.plan(request, request.name);
-        this.terminals.checkRoomFor(request.name);
-        request.commit();
-        return this.start(plan, this.usualSize, request);
+      open: async (request, commit) => {
+        const start = await this.opener.prepare(request);
+        terminals.checkRoomFor(request.name);
+        commit();
+        return start(this.usualSize);
       },
     };
   }
 
-  private async plan(request: LaunchRequest, name: string | undefined): Promise<LaunchPlan> {
-    const [defaults, runtime] = await Promise.all([
-      this.options.launchDefaults(),
-      this.options.runtime(),
-      this.lease.hold(),
-    ]);
-    this.terminals.checkRoomFor(name);
-    return planLaunch(request, defaults, runtime);
+  private leaseFor(gate: Gate<Services>): Lease {
+    const { options, stateDir } = this;
+    const server = new AgentServer(this.terminals, this.audit, (caller, { method, params }, signal) =>
+      gate.call(caller, method, params, signal),
+    );
+    return new Lease({
+      stateDir,
+      reporter: options.reporter,
+      startKeeper: async () =>
+        KeeperLink.start(stateDir, await options.runtime(), { env: options.env, ...options.settings() }),
+      serve: async (link, { socket, terminals }) => {
+        this.records.forget();
+        this.socket = socket;
+        link.tell('configure', { transcripts: options.settings().transcripts });
+        this.terminals.adopt(link, socket, terminals);
+        await server.listen(socket, options.settings().tokensOnly);
+      },
+      stopServing: () => {
+        this.socket = undefined;
+        server.close();
+        this.terminals.release();
+        this.audit.flush();
+      },
+    });
   }
 
-  private start(plan: LaunchPlan, size: Size, request: Omit<OpenRequest, 'commit'>): Promise<Terminal> {
-    const { name, openedBy, marking, command } = request;
-    const { mayAuthorise } = this.options.settings();
-    return this.terminals.start(plan, { name, openedBy, ...marking, mayAuthorise, defaultShell: !command, ...size });
+  private hear(event: KeeperEvent): void {
+    if (event.event === 'status') this.terminals.update(event.status);
+    if (event.event === 'problem') this.options.reporter.problem(event.message);
+    const terminal = event.event === 'scene' && this.terminals.find(event.id);
+    if (terminal) this.agents.see(terminal, event.scene);
   }
 
   private personsMarking(mark: Mark, terminal?: Terminal) {

@@ -63,7 +63,13 @@ export class Keeper {
     spawn: (launch) => this.sessions.spawn(launch),
     remove: ({ id }) => this.sessions.remove(id).then(() => this.memos.forget(id)),
     shield: ({ id, shielded }) => this.sessions.get(id).setShielded(shielded),
-    inspect: ({ ids }) => ids.flatMap((id) => this.sessions.find(id)?.detail ?? []),
+    inspect: ({ ids, look }) => {
+      const sessions = ids.flatMap((id) => this.sessions.find(id) ?? []);
+      if (look) for (const session of sessions) session.scenes.flush();
+      return sessions.map(({ detail }) => detail);
+    },
+    reported: ({ id }) => this.sessions.find(id)?.shell.reported(),
+    recordTurn: ({ id, ...part }) => this.sessions.find(id)?.recorder.turn(part),
     cursor: ({ id }) => this.sessions.get(id).cursors.format(this.sessions.get(id).now()),
     read: (params) => read(this.sessions.get(params.id), params),
     type: (typing) => this.sessions.get(typing.id).type(typing),
@@ -167,6 +173,8 @@ export class Keeper {
     this.successor = undefined;
     if (this.unheardProblem) send(peer, this.unheardProblem);
     this.unheardProblem = undefined;
+    // Behind the grant, so that the new holder knows the terminals first.
+    setImmediate(() => this.sessions.all.forEach(({ scenes }) => scenes.flush({ again: true })));
     return { socket: this.options.agentSocket, terminals: this.sessions.all.map(({ status }) => status) };
   }
 

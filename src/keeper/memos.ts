@@ -3,6 +3,7 @@ import type { Memo, ParamsOf, ResultOf } from '../protocol/link';
 
 interface Entry {
   fingerprint: string;
+  /** Missing until the call has acted. */
   memo?: Memo;
   size: number;
 }
@@ -15,9 +16,8 @@ export class Memos {
     const entries = this.byCaller.get(caller) ?? new Map<string, Entry>();
     this.byCaller.set(caller, entries);
     const known = entries.get(key);
-    if (known) return { fingerprint: known.fingerprint, memo: known.memo };
+    if (known?.memo) return { fingerprint: known.fingerprint, memo: known.memo };
     entries.set(key, { fingerprint, size: 0 });
-    trim(entries);
     return null;
   }
 
@@ -42,6 +42,6 @@ function trim(entries: Map<string, Entry>): void {
     if (entries.size > LIMITS.rememberedCalls) entries.delete(key);
     else if (size <= LIMITS.rememberedBytes) return;
     size -= entry.size;
-    Object.assign(entry, { memo: undefined, size: 0 });
+    Object.assign(entry, { memo: entry.memo && { begun: null }, size: 0 });
   }
 }

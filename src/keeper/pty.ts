@@ -5,7 +5,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { type IPty, spawn } from 'node-pty';
 import { codeOf } from '../protocol/errors';
 import { LIMITS } from '../protocol/limits';
-import type { Launch } from '../protocol/link';
+import type { Foreground, Launch } from '../protocol/link';
+import { commandsOf, foregroundGroupOf } from './foreground';
 
 /** What node-pty has on Unix beyond its typings. */
 interface UnixPty extends IPty {
@@ -66,6 +67,12 @@ export class Pty {
     if (this.open) this.pty.resize(cols, rows);
   }
 
+  foreground(): Foreground {
+    const group = foregroundGroupOf(this.pid);
+    if (group) return { group, commands: commandsOf(group) };
+    return { group, commands: process.platform === 'darwin' && this.open ? [[this.pty.process]] : [] };
+  }
+
   /** Whether the kernel gathers input into lines, which it cuts short at a few thousand bytes. */
   readsByLine(): Promise<boolean> {
     if (!this.unix) return Promise.resolve(false);
@@ -79,9 +86,12 @@ export class Pty {
   end(): void {
     if (this.ended || this.killer) return;
     if (!this.unix) return this.pty.kill();
+    const job = foregroundGroupOf(this.pid);
     this.signalGroup('SIGHUP');
     this.signalGroup('SIGCONT');
     this.killer = setTimeout(() => this.signalGroup('SIGKILL'), LIMITS.hangUpMs);
+    // A shell's job has a group of its own, and may outlast the shell.
+    if (job && job !== this.pid) setTimeout(() => signalGroup(job, 'SIGKILL'), LIMITS.hangUpMs);
   }
 
   /** Once the descriptor is closed, its number may belong to another terminal. */
@@ -90,12 +100,8 @@ export class Pty {
   }
 
   private signalGroup(signal: NodeJS.Signals): void {
-    try {
-      process.kill(-this.pid, signal);
-    } catch {
-      // Just after the fork there is no group yet.
-      this.pty.kill(signal);
-    }
+    // Just after the fork there is no group yet.
+    if (!signalGroup(this.pid, signal)) this.pty.kill(signal);
   }
 
   /** node-pty's own writer spins while a program is slow to read, and can write after the close. */
@@ -125,6 +131,14 @@ export class Pty {
       if (!socket.destroyed) for (const bytes of leftIn(fd)) handlers.data(decoder.write(bytes));
       return destroy(error);
     };
+  }
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
   }
 }
 

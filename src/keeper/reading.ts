@@ -9,7 +9,7 @@ import type { Session } from './session';
 function readFrom(session: Session, { to, ...place }: Place & { to?: Position }, commands: number): Reading {
   const excerpt = new Excerpt(session.screen, place, LIMITS.replyTextBytes, to);
   const text = fitBytes(excerpt.text, LIMITS.replyTextBytes);
-  const truncated = text.length < excerpt.text.length;
+  const truncated = text.length < excerpt.text.length || !excerpt.complete;
   const cursor = session.cursors.format({ ...excerpt.placeAt(text.length), commands, to: truncated ? to : undefined });
   return { text, cursor, truncated, skipped: excerpt.skipped };
 }
@@ -26,8 +26,13 @@ function placeOfLastLines({ screen }: Session, wanted: number | undefined): Plac
 }
 
 export function read(session: Session, { lines, since }: ParamsOf<'read'>): ResultOf<'read'> {
-  const place = since === undefined ? placeOfLastLines(session, lines) : session.cursors.parse(since);
-  const reading = readFrom(session, place, session.shell.count);
+  // A read tells no exit code, so a wait from its cursor still finds the command that `since` would.
+  const cursor = since === undefined ? undefined : session.cursors.parse(since);
+  const reading = readFrom(
+    session,
+    cursor ?? placeOfLastLines(session, lines),
+    cursor?.commands ?? session.shell.count,
+  );
   if (since === undefined && !reading.truncated) reading.text = reading.text.replace(/\n$/, '');
   return { ...reading, alternateScreen: session.screen.emulator.onAlternate };
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from '../protocol/limits';
-import type { Typing } from '../protocol/link';
-import { shorten } from '../protocol/text';
-import type { SentRecord, TranscriptRecord } from '../protocol/transcript';
+import type { ParamsOf, Typing } from '../protocol/link';
+import { fitBytes, shorten } from '../protocol/text';
+import type { SentRecord, TranscriptRecord, TurnRecord } from '../protocol/transcript';
 import { Excerpt, type Place, placeAfter } from '../screen/excerpt';
 import { type Lines, startOfLine } from '../screen/history';
 import type { Masker } from '../screen/masker';
@@ -10,12 +10,12 @@ import type { TranscriptWriter } from '../store/transcripts/writer';
 import { RepaintFilter } from './repaintFilter';
 
 const ECHO_CHARS = 200;
-const WAITING_SENDS = 32;
+const MOST_WAITING = 32;
 
-/** What another terminal typed, kept back until the line that it was typed on is recorded. */
-interface WaitingSend {
+/** A send or a part of a turn, kept back until the line at which it happened is recorded. */
+interface Waiting {
   line: number;
-  record: SentRecord;
+  record: SentRecord | TurnRecord;
   /** Until the text is seen on screen, it may be a password. */
   unseen?: { text: string; place: Place };
 }
@@ -31,15 +31,24 @@ export interface RecorderOptions {
 
 const compact = (text: string): string => text.replace(/\s+/g, '');
 
+function* inPieces(text: string): Generator<string> {
+  for (let piece = ''; (text = text.slice(piece.length));) yield (piece = fitBytes(text, LIMITS.lineBytes));
+}
+
 /** Writes a terminal's transcript: each line as it leaves the screen, dated when it was printed, and the screen. */
 export class Recorder {
-  shielded = false;
+  private shielded = false;
+  /** The screen's lines by number: as they were when the shield went up, and then those that were printed under it. */
+  private beforeShield = new Map<number, string>();
+  private underShield = new Map<number, string>();
+  /** The program's turns are on record, so its full screen need not be. */
+  private hasTurns = false;
   private readonly screen: Screen;
   private readonly repaints = new RepaintFilter();
   /** Each says that the lines before `line` were finished by `at`. */
   private stamps: { line: number; at: number }[] = [];
   private printedAt = Date.now();
-  private sends: WaitingSend[] = [];
+  private waiting: Waiting[] = [];
   private timer?: NodeJS.Timeout;
   private finished = false;
 
@@ -49,6 +58,7 @@ export class Recorder {
     this.screen.onCleared(() => {
       this.repaints.cleared();
       this.stamps = [];
+      this.underShield.clear();
     });
   }
 
@@ -60,22 +70,41 @@ export class Recorder {
     this.saveSoon();
   }
 
-  entered(): void {
-    this.repaints.forget();
+  commandEntered(): void {
+    this.repaints.commandEntered();
+  }
+
+  programEnded(): void {
+    this.hasTurns = false;
+  }
+
+  setShielded(shielded: boolean): void {
+    if (shielded === this.shielded) return;
+    this.shielded = shielded;
+    const { first, lines } = this.screen.live();
+    const numbered = lines.map((text, row) => [first + row, text.trimEnd()] as const);
+    if (shielded) this.beforeShield = new Map(numbered.filter(([line]) => !this.underShield.has(line)));
+    else this.underShield = new Map(numbered.filter(([line, text]) => this.beforeShield.get(line) !== text));
+    this.saveSoon();
   }
 
   sent({ from, record }: Typing): void {
-    const live = this.screen.live();
-    const text = 'text' in record ? this.options.masker.mask(record.text) : undefined;
-    this.sends.push({
-      line: live.cursor.line,
-      record: { ...this.dated(Date.now()), from, sent: 'keys' in record ? record.keys : null },
-      unseen: text === undefined ? undefined : { text, place: placeAfter(live) },
-    });
-    // On the alternate screen no line ever leaves.
-    const overdue = this.sends.splice(0, this.sends.length - WAITING_SENDS);
-    for (const send of overdue) this.write((writer) => writer.append(this.resolve(send)));
-    this.saveSoon();
+    if (!record) return;
+    const dated = { ...this.dated(Date.now()), from };
+    if ('keys' in record) return this.add({ record: { ...dated, sent: record.keys } });
+    const text = this.options.masker.mask(record.text);
+    if (record.echoed) return this.add({ record: { ...dated, sent: shorten(text, LIMITS.lineBytes) } });
+    this.add({ record: { ...dated, sent: null }, unseen: { text, place: placeAfter(this.screen.live()) } });
+  }
+
+  turn({ turn, said, drawn }: Omit<ParamsOf<'recordTurn'>, 'id'>): void {
+    const { onAlternate } = this.screen.emulator;
+    if (drawn && !onAlternate) return;
+    this.hasTurns = true;
+    if (onAlternate) this.screen.passLinesAboveCursor();
+    for (const piece of inPieces(this.options.masker.mask(said))) {
+      this.add({ record: { ...this.dated(Date.now()), turn, said: piece } });
+    }
   }
 
   saveSoon(): void {
@@ -104,11 +133,20 @@ export class Recorder {
     this.finished = true;
   }
 
+  private add(entry: Omit<Waiting, 'line'>): void {
+    this.waiting.push({ ...entry, line: this.screen.live().cursor.line });
+    // On the alternate screen no line ever leaves.
+    const kept = this.hasTurns && this.screen.emulator.onAlternate ? 0 : MOST_WAITING;
+    const overdue = this.waiting.splice(0, this.waiting.length - kept);
+    for (const send of overdue) this.write((writer) => writer.append(this.resolve(send)));
+    this.saveSoon();
+  }
+
   private write(action: (writer: TranscriptWriter) => void): void {
     try {
       const writer = this.finished ? undefined : this.options.writer();
       if (writer) action(writer);
-      else this.sends = [];
+      else this.waiting = [];
     } catch (error) {
       this.options.failed(error);
     }
@@ -117,20 +155,26 @@ export class Recorder {
   private recordLines(writer: TranscriptWriter, { first, count, text, shielded }: Lines): void {
     const end = first + count;
     for (let line = first; line < end;) {
-      for (const send of this.takeSendsUpTo(line)) writer.append(this.resolve(send));
+      for (const send of this.takeWaitingUpTo(line)) writer.append(this.resolve(send));
       const stamp = this.stamps.find((candidate) => candidate.line > line);
-      const stop = Math.min(end, stamp?.line ?? end, ...this.sends.map((send) => send.line));
+      const stop = Math.min(
+        this.underShield.size ? line + 1 : end,
+        stamp?.line ?? end,
+        ...this.waiting.map((send) => send.line),
+      );
       const cut = stop === end ? text.length : startOfLine(text, stop - line);
       const fresh = this.repaints.take(text.slice(0, cut));
-      if (fresh) writer.appendLines(fresh, stamp?.at ?? Date.now(), shielded);
+      const hidden = shielded || (this.underShield.size > 0 && this.underShield.get(line) === fresh.trimEnd());
+      this.underShield.delete(line);
+      if (fresh) writer.appendLines(fresh, stamp?.at ?? Date.now(), hidden);
       text = text.slice(cut);
       line = stop;
     }
   }
 
-  private takeSendsUpTo(line: number): WaitingSend[] {
-    const due = this.sends.filter((send) => send.line <= line);
-    if (due.length) this.sends = this.sends.filter((send) => send.line > line);
+  private takeWaitingUpTo(line: number): Waiting[] {
+    const due = this.waiting.filter((send) => send.line <= line);
+    if (due.length) this.waiting = this.waiting.filter((send) => send.line > line);
     return due;
   }
 
@@ -138,19 +182,21 @@ export class Recorder {
     const { first, lines, alternate = [] } = this.screen.live();
     const shown = withoutBlankEnd(lines.map((line) => line.trimEnd()));
     const records: TranscriptRecord[] = [];
-    let sends = this.sends;
+    let sends = this.waiting;
     for (const [row, text] of shown.entries()) {
       records.push(...sends.filter(({ line }) => line <= first + row).map((send) => this.resolve(send)));
       sends = sends.filter(({ line }) => line > first + row);
       const at = this.stamps.find(({ line }) => line > first + row)?.at ?? this.printedAt;
-      if (!this.repaints.repeats(text, row)) records.push({ ...this.dated(at), text });
+      if (!this.repaints.repeats(text, row))
+        records.push({ ...this.dated(at, this.underShield.get(first + row) === text), text });
     }
     records.push(...sends.map((send) => this.resolve(send)));
+    if (this.hasTurns) return records;
     return records.concat(alternate.map((text) => ({ ...this.dated(this.printedAt), text })));
   }
 
-  private resolve(send: WaitingSend): SentRecord {
-    if (send.unseen) {
+  private resolve(send: Waiting): TranscriptRecord {
+    if (send.unseen && 'sent' in send.record) {
       const { text, place } = send.unseen;
       const output = new Excerpt(this.screen, place, text.length + LIMITS.replyTextBytes).text;
       if (compact(output).includes(compact(text).slice(-ECHO_CHARS))) {
@@ -161,7 +207,7 @@ export class Recorder {
     return send.record;
   }
 
-  private dated(at: number): { at: string; shielded?: true } {
-    return { at: new Date(at).toISOString(), ...(this.shielded && { shielded: true }) };
+  private dated(at: number, hidden = false): { at: string; shielded?: true } {
+    return { at: new Date(at).toISOString(), ...((this.shielded || hidden) && { shielded: true }) };
   }
 }

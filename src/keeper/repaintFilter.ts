@@ -1,24 +1,29 @@
 /** Past this a frame is ordinary output, and is no longer compared. */
 const FRAME_LINES = 2000;
 
-/** A spinner's glyph is no letter or digit, so its frames compare equal. */
-const essenceOf = (line: string): string => line.replace(/[^\p{L}\p{N}]+/gu, '');
+/** The glyphs of common spinners, where one stands as a word of its own. */
+const SPINNER = /(?<=^|\s)[\u2800-\u28ff\u2581-\u259f\u25d0-\u25d3\u25f4-\u25f7|/\\*·✢✳✶✻✽-](?=\s|$)/g;
+
+const essenceOf = (line: string): string => line.replace(SPINNER, '*').trimEnd();
 
 /** Keeps a program that clears the screen and paints it again from being recorded each time. */
 export class RepaintFilter {
   private previous: string[] = [];
   private frame: string[] = [];
+  private hasCommand = false;
 
   cleared(): void {
     // Programs often clear twice in a row.
     if (!this.frame.length) return;
-    this.previous = this.frame;
+    this.previous = this.hasCommand ? [] : this.frame;
+    this.hasCommand = false;
     this.frame = [];
   }
 
-  /** After an Enter, the same text again is a second run. */
-  forget(): void {
+  /** After a new command, the same text again is a second run. */
+  commandEntered(): void {
     this.previous = [];
+    this.hasCommand = true;
   }
 
   /** Whether the line `ahead` lines from now stood at the same place in the last frame. */

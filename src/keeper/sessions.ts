@@ -59,6 +59,7 @@ export class Sessions {
         writer: () => (this.transcripts?.enabled ? openWriter() : undefined),
         saved: () => this.announce({ event: 'transcript', id }),
         failed: (error) => this.transcriptFailed(error),
+        show: (scene) => this.announce({ event: 'scene', id, scene }),
         announce: (status) => this.announce({ event: 'status', status }),
       });
     } catch (error) {

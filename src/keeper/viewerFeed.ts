@@ -8,6 +8,11 @@ const ACKNOWLEDGEMENT = '\x1b[?7777;0$y';
 const MARKER_CHARS = 32 * 1024;
 const MARKERS_IN_FLIGHT = 4;
 const LOST_REPLY_MS = 2000;
+/** A line costs the tab far more than a character, and time in the tab is time that other extensions wait. */
+const LINE_COST = 16;
+const PICTURE_MS = 60;
+/** Time for a program to stop at Ctrl-C, so that the next picture has the prompt. */
+const INTERRUPTED_MS = 10;
 const PRELUDE_CHARS = 64 * 1024;
 
 /** DSR, DA, DECRQM and DECRQSS. The keeper answers these, so the tab must not see them. */
@@ -34,6 +39,7 @@ export class ViewerFeed {
   private lostReply?: NodeJS.Timeout;
   /** Set during a flood: the output since the last picture. */
   private skipped?: number;
+  private pause?: NodeJS.Timeout;
   private tabOwesReply = false;
 
   constructor(private readonly snapshots: Snapshots) {}
@@ -87,6 +93,7 @@ export class ViewerFeed {
   /** At Ctrl-C and at the exit, nobody wants to sit through a backlog. */
   catchUp(): void {
     if (this.queued > MARKER_CHARS) this.startSkipping();
+    if (this.pause) this.pauseFor(INTERRUPTED_MS);
   }
 
   /** Sends all that is owed, since nothing more will come. */
@@ -111,7 +118,8 @@ export class ViewerFeed {
   }
 
   private pump(): void {
-    if (this.skipped !== undefined) return this.awaited.length ? undefined : this.sendPicture(this.skipped);
+    if (this.skipped !== undefined)
+      return this.awaited.length || this.pause ? undefined : this.sendPicture(this.skipped);
     let batch = '';
     while (this.awaited.length < MARKERS_IN_FLIGHT) {
       const text = this.queue.shift();
@@ -119,7 +127,7 @@ export class ViewerFeed {
       if (this.sinceMarker >= MARKER_CHARS * (JOINS_PREVIOUS.test(text) ? 2 : 1)) batch += this.marker();
       batch += text;
       this.queued -= text.length;
-      this.sinceMarker += text.length;
+      this.sinceMarker += text.length + LINE_COST * (text.split('\n').length - 1);
     }
     if (batch) this.send?.(batch);
   }
@@ -133,6 +141,15 @@ export class ViewerFeed {
     const floodEnded = sinceLastPicture < MARKER_CHARS;
     this.skipped = floodEnded ? undefined : 0;
     this.send?.(this.snapshots.take({ withScrollback: floodEnded }) + this.marker());
+    if (!floodEnded) this.pauseFor(PICTURE_MS);
+  }
+
+  private pauseFor(ms: number): void {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      this.pump();
+    }, ms);
   }
 
   private marker(...then: (() => void)[]): string {

@@ -1,5 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { until } from '../protocol/emitter';
+import { until, withDeadline } from '../protocol/emitter';
 import type { ParamsOf, Watched } from '../protocol/link';
 import { shorten } from '../protocol/text';
 import { Excerpt } from '../screen/excerpt';
@@ -12,7 +11,7 @@ const BATCH_CHARS = 128 * 1024;
 const OVERLAP_CHARS = 4096;
 const MATCH_CHARS = 1024;
 
-type Outcome = Omit<Watched, 'cursor'> & { cursor: Cursor };
+type Outcome = Omit<Watched, 'cursor' | 'start'> & { cursor: Cursor };
 
 export async function watch(
   session: Session,
@@ -20,13 +19,20 @@ export async function watch(
   patterns: Patterns,
   signal: AbortSignal,
 ): Promise<Watched> {
-  const since = params.since === undefined ? undefined : session.cursors.parse(params.since);
+  const start = params.since === undefined ? startOfWait(session) : session.cursors.parse(params.since);
   const outcome = await (params.until === 'match'
-    ? match(session, since ?? session.now(), params.pattern, patterns, signal)
+    ? match(session, start, params.pattern, patterns, signal)
     : params.until === 'quiet'
-      ? quiet(session, since ?? session.now(), params.quietMs, signal)
-      : command(session, since, signal));
-  return { ...outcome, cursor: session.cursors.format(outcome.cursor) };
+      ? quiet(session, start, params.quietMs, signal)
+      : command(session, start, signal));
+  return { ...outcome, cursor: session.cursors.format(outcome.cursor), start: session.cursors.format(start) };
+}
+
+/** A quick command may be over before its sender asks. */
+function startOfWait(session: Session): Cursor {
+  const { shell } = session;
+  const missed = !shell.current && shell.after(shell.count - 1)?.command.unreported;
+  return { ...session.now(), commands: shell.count - (missed ? 1 : 0) };
 }
 
 async function match(
@@ -38,18 +44,17 @@ async function match(
 ): Promise<Outcome> {
   for (;;) {
     const searched = session.screen.live();
-    const commands = session.shell.count;
     const excerpt = new Excerpt(session.screen, cursor, BATCH_CHARS);
-    const found = await patterns.search({ pattern, text: excerpt.text });
+    const found = await patterns.search({ pattern, text: excerpt.text, midLine: excerpt.startsMidLine });
     if (found) {
       const text = shorten(excerpt.text.slice(found.start, found.end), MATCH_CHARS);
+      const commands = Math.max(cursor.commands, session.shell.countBefore(excerpt.positionAt(found.start).line));
       return { met: true, match: text, cursor: { ...excerpt.placeAt(found.end), commands } };
     }
     if (excerpt.text.length > OVERLAP_CHARS) {
       // Lines on screen can still change, so only those that have left it are passed for good.
-      const { from, seen } = excerpt.placeAt(excerpt.text.length - OVERLAP_CHARS);
-      const line = Math.min(from.line, searched.first);
-      if (line > cursor.from.line) cursor = { ...cursor, seen, from: { line, offset: 0 } };
+      const line = Math.min(excerpt.positionAt(excerpt.text.length - OVERLAP_CHARS).line, searched.first);
+      if (line > cursor.from.line) cursor = { ...cursor, from: { line, offset: 0 } };
     }
     const hasNews = (): boolean => !excerpt.complete || session.screen.live() !== searched;
     await until(session.onDidChange, () => session.exit !== null || hasNews(), signal);
@@ -60,26 +65,23 @@ async function match(
 async function quiet(session: Session, cursor: Cursor, quietMs: number, signal: AbortSignal): Promise<Outcome> {
   for (;;) {
     const left = session.activeAt + quietMs - performance.now();
-    if (left <= 0) return { met: true, cursor: session.now() };
+    if (left <= 0 || session.exit) return { met: true, cursor: { ...session.now(), commands: cursor.commands } };
     if (signal.aborted) return { met: false, cursor };
-    await delay(left, undefined, { signal }).catch(() => undefined);
+    await withDeadline(left, signal, (pause) => until(session.onDidChange, () => session.exit !== null, pause));
   }
 }
 
-async function command(session: Session, since: Cursor | undefined, signal: AbortSignal): Promise<Outcome> {
+async function command(session: Session, cursor: Cursor, signal: AbortSignal): Promise<Outcome> {
   const { shell } = session;
-  // A quick command may be over before its sender asks.
-  const missed = !shell.current && shell.after(shell.count - 1)?.command.unreported;
-  const cursor = since ?? { ...session.now(), commands: shell.count - (missed ? 1 : 0) };
-  await until(session.onDidChange, () => Boolean(shell.after(cursor.commands) ?? session.exit), signal);
+  const isOver = (): boolean => Boolean(shell.after(cursor.commands)) && shell.phase !== 'prompting';
+  await until(session.onDidChange, () => isOver() || session.exit !== null, signal);
 
   const ended = shell.after(cursor.commands);
-  if (!ended)
-    return session.exit ? { met: true, exitCode: session.exit.code, cursor: session.now() } : { met: false, cursor };
-  ended.command.unreported = false;
+  if (!ended && !session.exit) return { met: false, cursor };
+  const exitCode = ended ? ended.command.exitCode : session.exit?.code;
   return {
     met: true,
-    exitCode: ended.command.exitCode ?? undefined,
-    cursor: { ...session.now(), commands: ended.count },
+    exitCode: exitCode ?? undefined,
+    cursor: { ...session.now(), commands: ended?.count ?? shell.count },
   };
 }

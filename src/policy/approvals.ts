@@ -10,6 +10,7 @@ export interface ApprovalRequest {
   /** Follows "asks to". Requests of one caller with the same subject are one request. */
   subject: string;
   summary: string;
+  stillNeeded(): boolean;
 }
 
 export interface Approval extends ApprovalRequest {
@@ -52,11 +53,9 @@ export class Approvals {
     this.changed.fire();
   }
 
-  /** What the person was asked no longer describes a terminal whose marks have changed. */
-  withdraw(terminal?: string): void {
-    for (const entry of this.entries) {
-      if (!terminal || entry.caller === terminal || entry.targets.includes(terminal)) this.remove(entry);
-    }
+  /** Withdraws each request that no longer describes how things stand. */
+  review(): void {
+    for (const entry of this.entries) if (!entry.stillNeeded()) this.remove(entry);
   }
 
   private joinOrAdd(request: ApprovalRequest): Entry {

@@ -95,7 +95,10 @@ export function writeHead(folder: string, { firstSeq, seq, hash }: Head): void {
 }
 
 /** Only an entry's own fields, each cut to its limit, since a caller chooses much of their text. */
-export function bounded({ event, by, tool, targets, reason, detail }: AuditEntry): AuditEntry {
+export function bounded(
+  { event, by, tool, targets, reason, detail }: AuditEntry,
+  detailChars: number = LIMITS.auditDetailChars,
+): AuditEntry {
   const name = (text: string): string => shorten(text, LIMITS.nameChars);
   return {
     event: name(event),
@@ -103,17 +106,16 @@ export function bounded({ event, by, tool, targets, reason, detail }: AuditEntry
     tool: tool && name(tool),
     targets: targets?.slice(0, LIMITS.terminals).map(name),
     reason: reason && name(reason),
-    detail: detail && boundedDetail(detail),
+    detail: detail && boundedDetail(detail, detailChars),
   };
 }
 
 /** Shortens the long strings first, so that the short fields beside a large text survive. */
-function boundedDetail(detail: Record<string, unknown>): Record<string, unknown> {
-  const fits = (json: string): boolean =>
-    json.length <= LIMITS.auditDetailChars && oneLine(json).length <= LIMITS.auditDetailChars;
+function boundedDetail(detail: Record<string, unknown>, detailChars: number): Record<string, unknown> {
+  const fits = (json: string): boolean => json.length <= detailChars && oneLine(json).length <= detailChars;
   const whole = JSON.stringify(detail);
   if (fits(whole)) return detail;
-  for (let chars: number = LIMITS.auditDetailChars; chars >= LIMITS.nameChars; chars = Math.floor(chars * 0.75)) {
+  for (let chars = detailChars; chars >= LIMITS.nameChars; chars = Math.floor(chars * 0.75)) {
     const cut = (_key: string, value: unknown): unknown => {
       if (typeof value === 'string') return shorten(value, chars);
       return Array.isArray(value) ? value.slice(0, chars) : value;

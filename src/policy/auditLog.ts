@@ -29,8 +29,8 @@ export class AuditLog {
   }
 
   /** For what acts. The entry is stored when this returns; if it throws, do not act. */
-  record(entry: AuditEntry): void {
-    this.append(bounded(entry));
+  record(entry: AuditEntry, detailChars?: number): void {
+    this.append(bounded(entry, detailChars));
   }
 
   /** For reads and refusals. The first is written at once, and its repeats later as one record. Never throws. */

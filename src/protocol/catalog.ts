@@ -17,6 +17,8 @@ export interface CatalogEntry {
   supervisorOnly: boolean;
   /** Whether it changes something, and so takes a `key`. */
   acts: boolean;
+  /** For Termward's own hooks and launchers: it is in no list or help. */
+  internal?: true;
   /** A short form on the command line, such as `read`. */
   alias?: string;
   /** The parameters that the command line takes by position, in order. */

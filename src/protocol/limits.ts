@@ -38,6 +38,9 @@ export const LIMITS = {
 
   /** A key pressed this recently means that the person is at the terminal. */
   userPresentMs: 3 * SECOND,
+  agentStartMs: 30 * SECOND,
+  /** How long a worker's prompt is left to its supervisor before the person is told. */
+  supervisorFirstMs: MINUTE,
   shellStartMs: 15 * SECOND,
   /** Input that a program has not read yet. */
   unreadInputBytes: 8 * MiB,
@@ -80,6 +83,8 @@ export const LIMITS = {
   /** Repeats of one read or refusal within this time become one record with a count. */
   auditRepeatMs: MINUTE,
   auditDetailChars: 4096,
+  /** For an answer to a prompt, whose command is kept whole. */
+  auditAnswerChars: MiB,
   /** What distinct reads and refusals may write in that time, per caller and in all. The rest are counted together. */
   auditCountedBytesPerCaller: 16 * KiB,
   auditCountedBytes: 128 * KiB,

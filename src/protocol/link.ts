@@ -1,5 +1,6 @@
+import type { Frame, FrameRow } from './frame';
 import type { Reason } from './refusal';
-import type { TranscriptSettings } from './transcript';
+import type { TranscriptSettings, TurnPart } from './transcript';
 
 // The private link between a host and its keeper. A keeper outlives updates, so this only ever grows.
 
@@ -34,6 +35,7 @@ export interface PtyStatus {
 
 /** A status with the fields that change too often to announce. */
 export interface PtyDetail extends PtyStatus {
+  maskedCwd: string;
   quietMs: number;
   /** Null if the person has never typed here. */
   sincePersonMs: number | null;
@@ -41,6 +43,28 @@ export interface PtyDetail extends PtyStatus {
   bracketedPaste: boolean;
   applicationCursor: boolean;
   clearLineKey?: string;
+}
+
+export interface Foreground {
+  /** The process group that has the terminal, or 0 where that cannot be told. */
+  group: number;
+  /** The argv of its leader, then of some of its other processes. Only a name on macOS, and nothing on Windows. */
+  commands: string[][];
+}
+
+/** What a running program shows, and who it is. */
+export interface Scene extends Frame {
+  foreground: Foreground;
+  personInputs: number;
+  /** How often bracketed paste has been switched off, as an interactive program does when it exits. */
+  pasteModeEnds: number;
+}
+
+/** The parts of a scene that a write relies on. */
+export interface SceneCheck {
+  foreground: number;
+  shape: string;
+  rows: [y: number, row: FrameRow | undefined][];
 }
 
 export interface Launch {
@@ -55,6 +79,8 @@ export interface Launch {
   nonce?: string;
   /** For a shell that keeps a rejected line in its editor: the key that empties it. */
   clearLineKey?: string;
+  /** Typed at the shell's first prompt. */
+  firstCommand?: string;
   /** Masked in every terminal while this one is open. */
   secrets: string[];
 }
@@ -64,9 +90,9 @@ export interface Typing {
   from: string;
   data: string;
   /** For the transcript: text, which is kept only if it is echoed, or a description of keys. */
-  record: { text: string } | { keys: string };
+  record?: { text: string; echoed?: true } | { keys: string };
   /** Nothing is written unless these are still so. */
-  expect: Pick<PtyDetail, 'personInputs' | 'phase' | 'bracketedPaste'>;
+  expect: Pick<PtyDetail, 'personInputs' | 'phase' | 'bracketedPaste'> & { scene?: SceneCheck };
 }
 
 export interface Reading {
@@ -88,11 +114,14 @@ export type Condition =
 export interface Watched {
   met: boolean;
   cursor: string;
+  /** The cursor from which it began. */
+  start: string;
   exitCode?: number;
   match?: string;
 }
 
-export type Memo = { result: unknown } | { refusal: { reason: Reason; message: string } };
+/** `begun` stands for a call that has acted and not finished, with what it needs to go on, if it can. */
+export type Memo = { begun: string | null } | { result: unknown } | { refusal: { reason: Reason; message: string } };
 
 export interface MemoKey {
   caller: string;
@@ -108,7 +137,8 @@ export interface KeeperMethods {
   /** Ends the program if it runs, and forgets the terminal. */
   remove(params: { id: string }): void;
   shield(params: { id: string; shielded: boolean }): void;
-  inspect(params: { ids: string[] }): PtyDetail[];
+  /** With `look`, a changed scene is announced ahead of the reply. */
+  inspect(params: { ids: string[]; look?: boolean }): PtyDetail[];
   cursor(params: { id: string }): string;
   read(params: { id: string; lines?: number; since?: string }): Reading & { alternateScreen: boolean };
   /** The cursor just before the typing, or null if it was not as expected. */
@@ -116,14 +146,18 @@ export interface KeeperMethods {
   watch(params: { id: string; since?: string } & Condition): Watched;
   /** The output of the first command that ends after `since`. */
   output(params: { id: string; since: string }): CommandOutput;
+  /** The newest command's end has been told to a caller. */
+  reported(params: { id: string }): void;
+  /** Adds to the transcript. A part that is `drawn` is left out where the screen's own lines are recorded. */
+  recordTurn(params: { id: string; turn: TurnPart; said: string; drawn: boolean }): void;
   mask(params: { text: string }): string;
   flushTranscript(params: { id: string }): void;
   attach(params: { id: string }): void;
   detach(params: { id: string }): void;
   input(params: { id: string; data: string }): void;
   resize(params: { id: string; cols: number; rows: number }): void;
-  /** Null for a new key, which is then taken. `memo` is missing if the first call never finished. */
-  claim(params: MemoKey & { fingerprint: string }): { fingerprint: string; memo?: Memo } | null;
+  /** Null for a key under which nothing has been done yet. */
+  claim(params: MemoKey & { fingerprint: string }): { fingerprint: string; memo: Memo } | null;
   /** Without a memo, the key is free again. */
   remember(params: MemoKey & { memo?: Memo }): void;
 }
@@ -134,6 +168,7 @@ export type ResultOf<M extends KeeperMethod> = ReturnType<KeeperMethods[M]>;
 
 export type KeeperEvent =
   | { event: 'status'; status: PtyStatus }
+  | { event: 'scene'; id: string; scene: Scene }
   | { event: 'output'; id: string; data: string }
   | { event: 'transcript'; id: string }
   | { event: 'problem'; message: string }

@@ -9,6 +9,9 @@ export interface Settings {
   workerTyping: Decision;
   /** A new terminal's answer switch. */
   mayAuthorise: boolean;
+  allowStandingGrants: boolean;
+  /** Whether an agent that is started by typing its name gets Termward's tools and hooks. */
+  wireTypedAgents: boolean;
   transcripts: TranscriptSettings;
   tokensOnly: boolean;
 }
@@ -40,6 +43,8 @@ export function parseSettings(get: (name: string) => unknown, complain: (message
     selfPromotion: choice('selfPromotion', DECISIONS, 'deny'),
     workerTyping: choice('workerTyping', DECISIONS, 'deny'),
     mayAuthorise: choice('prompts.mayAuthorise', [true, false], false),
+    allowStandingGrants: choice('prompts.allowStandingGrants', [false, true], false),
+    wireTypedAgents: choice('agents.wireTyped', [true, false], false),
     transcripts: {
       enabled: choice('transcripts.enabled', [true, false], false),
       maxDays: amount('transcripts.maxDays', 30),

@@ -22,7 +22,15 @@ export interface NoteRecord extends Dated {
   note: string;
 }
 
-export type TranscriptRecord = OutputRecord | SentRecord | NoteRecord;
+export type TurnPart = 'prompt' | 'tool' | 'decision' | 'answer' | 'error';
+
+/** A part of an agent's turn, which a full-screen agent never lets scroll off. */
+export interface TurnRecord extends Dated {
+  turn: TurnPart;
+  said: string;
+}
+
+export type TranscriptRecord = OutputRecord | SentRecord | NoteRecord | TurnRecord;
 
 export interface TranscriptSettings {
   enabled: boolean;

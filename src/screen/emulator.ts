@@ -31,8 +31,12 @@ interface PrivateBuffer {
 type CsiHandler = (sequence: { params: Int32Array }, protect?: boolean) => boolean;
 
 const REPEATED_BY_ROW = ['scrollUp', 'scrollDown', 'insertLines', 'deleteLines'] as const;
-const REPEATED_BY_COLUMN = ['cursorForwardTab', 'cursorBackwardTab', 'repeatPrecedingCharacter'] as const;
-type HandlerName = (typeof REPEATED_BY_ROW | typeof REPEATED_BY_COLUMN)[number] | 'eraseInDisplay' | 'cursorPosition';
+const REPEATED_BY_COLUMN = ['cursorForwardTab', 'cursorBackwardTab'] as const;
+type HandlerName =
+  | (typeof REPEATED_BY_ROW | typeof REPEATED_BY_COLUMN)[number]
+  | 'repeatPrecedingCharacter'
+  | 'eraseInDisplay'
+  | 'cursorPosition';
 
 interface PrivateCore {
   _bufferService: {
@@ -55,8 +59,11 @@ const SPACE = 0x20;
 /** Real programs repeat a character to fill a row or two; a count of millions would stall every terminal. */
 const MOST_REPEATS = 2000;
 
-/** Room that `encodeRow` may need. A cell keeps at most 15 UTF-16 units of its combining marks. */
-export const MOST_BYTES_PER_CELL = 48;
+/** No real character has more UTF-16 units, with all its combining marks. */
+const CELL_CHARS = 16;
+
+/** Room that `encodeRow` may need. */
+export const MOST_BYTES_PER_CELL = CELL_CHARS * 3;
 
 /** Writes the text of a row's first `cells` cells as UTF-8, without the unwritten ones at its end. Returns the new end. */
 export function encodeRow(row: Row, cells: number, into: Buffer, start: number): number {
@@ -67,7 +74,7 @@ export function encodeRow(row: Row, cells: number, into: Buffer, start: number):
   for (let cell = 0; cell < count; cell++) {
     const content = data[cell * WORDS_PER_CELL] as number;
     const code = content & CODE_POINT;
-    if (content & COMBINED) end += into.write((combined[cell] ?? '').slice(0, 15), end);
+    if (content & COMBINED) end += into.write((combined[cell] ?? '').slice(0, CELL_CHARS), end);
     else if (code >= 0x80) end += into.write(String.fromCodePoint(code), end);
     else if (code) into[end++] = code;
     else if (content >>> WIDTH_SHIFT) into[end++] = SPACE;
@@ -113,12 +120,15 @@ export class Emulator {
     this.reportClearing(losses);
     // Registered last, so the counts are clamped before anything else sees them.
     for (const name of REPEATED_BY_ROW) this.clampCount(name, () => this.terminal.rows);
-    for (const name of REPEATED_BY_COLUMN) this.clampCount(name, () => MOST_REPEATS);
+    for (const name of REPEATED_BY_COLUMN) this.clampCount(name, () => this.terminal.cols);
+    this.boundRepeats();
+    // xterm would keep a record of every link printed on a line. Only the tab has a use for them.
+    this.terminal.parser.registerOscHandler(8, () => true);
   }
 
   parse(text: string): void {
     this.core._inputHandler.parse(text);
-    this.justHomed &&= text.endsWith('H');
+    this.justHomed &&= text.endsWith('H') || !this.atRest;
   }
 
   /** False in the middle of an escape sequence. */
@@ -133,6 +143,26 @@ export class Emulator {
 
   grid(which: 'normal' | 'alt' | 'active'): Grid {
     return gridOf(this.core._bufferService.buffers[which]);
+  }
+
+  /** Blanks the scrollback and keeps its height, so that a resize moves rows here as it does in the tab. */
+  blankScrollback(): void {
+    const { lines, ybase } = this.core._bufferService.buffers.normal;
+    for (let index = 0; index <= ybase; index++) {
+      const row = lines.get(index);
+      if (row && index < ybase)
+        row._data.forEach((_, at) => (row._data[at] = at % WORDS_PER_CELL ? 0 : 1 << WIDTH_SHIFT));
+      if (row) Object.assign(row, { isWrapped: false });
+    }
+  }
+
+  private boundRepeats(): void {
+    this.clampCount('repeatPrecedingCharacter', () => MOST_REPEATS);
+    this.before('repeatPrecedingCharacter', () => {
+      const { x, y, ybase, lines } = this.core._bufferService.buffers.active;
+      const combined = lines.get(ybase + y)?._combined ?? {};
+      for (const cell of [x - 1, x - 2]) if (combined[cell]) combined[cell] = combined[cell].slice(0, CELL_CHARS);
+    });
   }
 
   private reportScrolling(losses: LossHandlers): void {

@@ -8,7 +8,7 @@ export interface Place {
 
 export type Seen = Pick<LiveText, 'first' | 'lines' | 'alternate'>;
 
-export const placeAfter = (live: LiveText): Place => ({ from: { line: live.first, offset: 0 }, seen: live });
+export const placeAfter = (live: Seen): Place => ({ from: { line: live.first, offset: 0 }, seen: live });
 
 interface Piece extends Position {
   index: number;
@@ -17,24 +17,32 @@ interface Piece extends Position {
 /** The text that follows a place, and the way back from an index in it to a place. */
 export class Excerpt {
   text = '';
-  /** False if it stopped at `maxChars`. */
+  /** False if it stopped in the history, at `maxChars`. */
   complete = true;
   /** Lines that the history no longer has. */
   readonly skipped: number;
   private readonly live: LiveText;
   private readonly pieces: Piece[] = [];
   private alternateIndex = Infinity;
+  /** Lines that were seen and are no longer where they stood. Found elsewhere, they have only moved. */
+  private readonly displaced: string[];
 
   constructor(
     screen: Screen,
     private readonly place: Place,
-    private readonly maxChars: number,
+    maxChars: number,
     private readonly to?: Position,
   ) {
     this.live = screen.live();
     this.skipped = Math.max(0, screen.history.start - place.from.line);
+    const nowAt = (line: number): string | undefined => this.live.lines[line - this.live.first];
+    const { first: seenFirst = 0, lines: seenLines = [] } = place.seen ?? {};
+    this.displaced = seenLines.filter(
+      (old, row) => old && seenFirst + row >= this.live.first && !nowAt(seenFirst + row)?.startsWith(old.trimEnd()),
+    );
     for (const { first, text } of screen.history.from(place.from.line)) {
-      if (!this.addLines(first, text)) return;
+      this.complete = this.text.length <= maxChars;
+      if (!this.complete || !this.addLines(first, text)) return;
     }
     const { first, lines, alternate } = this.live;
     for (const [row, text] of lines.entries()) {
@@ -51,11 +59,27 @@ export class Excerpt {
       const alternate = [...(this.place.seen?.alternate ?? []), ...had];
       return { ...placeAfter(this.live), seen: { ...this.live, alternate } };
     }
+    if (!this.pieces.length) return this.place;
+    const from = this.positionAt(index);
+    const { seen } = this.place;
+    const row = from.line - this.live.first;
+    if (row < 0) return { from, seen };
+    // A line on screen may be written over, so the place keeps its text and not only its length.
+    const lines = [...this.live.lines.slice(0, row), this.live.lines[row]?.slice(0, from.offset) ?? ''];
+    if (seen && from.line >= seen.first) lines.push(...seen.lines.slice(from.line + 1 - seen.first));
+    return placeAfter({ first: this.live.first, lines, alternate: seen?.alternate });
+  }
+
+  positionAt(index: number): Position {
     const piece = this.pieces.findLast((candidate) => candidate.index <= index);
-    if (!piece) return this.place;
+    if (!piece || index >= this.alternateIndex) return piece ? this.live.cursor : this.place.from;
     const passed = this.text.slice(piece.index, index).split('\n');
     const offset = (passed.length > 1 ? 0 : piece.offset) + (passed.at(-1)?.length ?? 0);
-    return { from: { line: piece.line + passed.length - 1, offset }, seen: this.place.seen };
+    return { line: piece.line + passed.length - 1, offset };
+  }
+
+  get startsMidLine(): boolean {
+    return (this.pieces[0]?.offset ?? 0) > 0;
   }
 
   /** Returns whether more is wanted. Lines that need no comparing are taken in bulk. */
@@ -89,7 +113,9 @@ export class Excerpt {
       if (text.trimEnd() === old.trimEnd()) return !wasLast || this.push({ line, offset: text.length }, ending);
       if (text.startsWith(old)) offset = Math.max(offset, old.length);
     }
-    return this.push({ line, offset }, text.slice(offset) + ending);
+    const moved = offset ? -1 : this.displaced.indexOf(text);
+    if (moved >= 0) this.displaced.splice(moved, 1);
+    return moved >= 0 || this.push({ line, offset }, text.slice(offset) + ending);
   }
 
   /** A full-screen program moves its lines about, so only those that were nowhere on it are new. */
@@ -107,10 +133,9 @@ export class Excerpt {
     this.text += fresh.join('\n');
   }
 
-  private push(position: Position, text: string): boolean {
+  private push(position: Position, text: string): true {
     if (text) this.pieces.push({ ...position, index: this.text.length });
     this.text += text;
-    this.complete = this.text.length <= this.maxChars;
-    return this.complete;
+    return true;
   }
 }

@@ -2,13 +2,17 @@ import { LIMITS } from '../protocol/limits';
 
 export const MASK = '[masked]';
 const TOKEN = /^[0-9a-f]{64}$/;
-const HEX_RUN = /[0-9a-f]{64,}/g;
+/** No other text holds this many of a token's digits by chance, and fewer give nothing away. */
+const PIECE_CHARS = 16;
+const HEX_RUN = new RegExp(`[0-9a-f]{${PIECE_CHARS},}`, 'g');
 
 /** Replaces exact values in text. They are held in memory alone. */
 export class Masker {
   private readonly byOwner = new Map<string, string[]>();
   private tokens: string[] = [];
   private others: string[] = [];
+  /** Each stretch of `PIECE_CHARS` in a token. */
+  private pieces = new Map<string, { token: string; index: number }>();
   longest = 0;
 
   set(owner: string, values: string[]): void {
@@ -22,11 +26,33 @@ export class Masker {
     this.tokens = all.filter((value) => TOKEN.test(value));
     this.others = all.filter((value) => !TOKEN.test(value));
     this.longest = all[0]?.length ?? 0;
+    this.pieces = new Map();
+    for (const token of this.tokens) {
+      for (let index = 0; index + PIECE_CHARS <= token.length; index++) {
+        this.pieces.set(token.slice(index, index + PIECE_CHARS), { token, index });
+      }
+    }
   }
 
   mask(text: string): string {
     // One pass finds every token, however many terminals there are.
-    return maskEach(text, this.others).replace(HEX_RUN, (run) => maskEach(run, this.tokens));
+    return maskEach(text, this.others).replace(HEX_RUN, (run) => this.maskCutToken(maskEach(run, this.tokens)));
+  }
+
+  /** For text that will go on, where the start of a token must stay until its rest has come. */
+  maskWhole(text: string): string {
+    return maskEach(text, [...this.others, ...this.tokens]);
+  }
+
+  /** A program that wraps lines itself, as fish and the agents do, cuts a token into its start and its rest. */
+  private maskCutToken(run: string): string {
+    const last = this.pieces.get(run.slice(-PIECE_CHARS));
+    const start = last?.token.slice(0, last.index + PIECE_CHARS);
+    if (start?.endsWith(run)) return MASK;
+    if (start && run.endsWith(start)) return run.slice(0, -start.length) + MASK;
+    const first = this.pieces.get(run.slice(0, PIECE_CHARS));
+    const rest = first?.token.slice(first.index);
+    return rest && run.startsWith(rest) ? MASK + run.slice(rest.length) : run;
   }
 }
 

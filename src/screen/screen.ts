@@ -38,6 +38,7 @@ export class Screen {
   /** The same for the start of the line after those, which was recorded as a piece of its own. */
   private returnedHead = '';
   private shielded = false;
+  private leftUnderShield = false;
   private cached?: LiveText;
 
   private readonly left = new Emitter<Lines>();
@@ -67,7 +68,20 @@ export class Screen {
     // The rows of a long line that left under the shield must not be served with the rest of it.
     if (this.shielded && this.leaving.openBytes) this.leaving.endLine();
     this.drain();
+    // Nor may a resize bring anything of it back.
+    if (this.leftUnderShield) this.emulator.blankScrollback();
+    this.leftUnderShield = false;
     this.shielded = shielded;
+  }
+
+  /** Lets the lines above the cursor count as having left, so that what is recorded next comes after them. */
+  passLinesAboveCursor(): void {
+    const grid = this.emulator.grid('normal');
+    const { lines, cursor } = this.normalText();
+    if (cursor.lines <= 0) return;
+    this.returned = linesOf(grid, 0, firstRowOfLine(grid, grid.y), this.leaving.open);
+    this.returnedHead = '';
+    this.commitLines(lines.slice(0, cursor.lines));
   }
 
   /** Where the next character would go. May be asked in the middle of a write. */
@@ -88,8 +102,10 @@ export class Screen {
     return (this.cached ??= this.readLive());
   }
 
-  resize({ cols, rows }: Size): void {
+  /** A line editor draws its own line again after a resize. Any other line would be cut short unless it is reflowed. */
+  resize({ cols, rows }: Size, { lineIsRedrawn = false } = {}): void {
     const before = this.normalText();
+    this.emulator.terminal.options.reflowCursorLine = !lineIsRedrawn;
     this.emulator.terminal.resize(cols, rows);
 
     // Reflow moves rows across the top edge. The cursor stays on its line, so lines are counted from there.
@@ -100,7 +116,9 @@ export class Screen {
     this.returned = lines.slice(0, Math.max(0, -pushedOut));
     const [whole = '', unrecorded = ''] = [lines[this.returned.length], before.lines[Math.max(0, pushedOut)]];
     this.returnedHead = whole.endsWith(unrecorded) ? whole.slice(0, whole.length - unrecorded.length) : '';
-    this.leaving.open = textUpTo(grid, top, { x: 0, y: 0 }).rest;
+    // The scrollback may no longer have the start of the top line.
+    const erased = pushedOut >= 0 && whole && unrecorded.endsWith(whole) ? unrecorded.slice(0, -whole.length) : '';
+    this.leaving.open = erased + textUpTo(grid, top, { x: 0, y: 0 }).rest;
     this.commitLines(before.lines.slice(0, Math.max(0, pushedOut)));
   }
 
@@ -121,7 +139,7 @@ export class Screen {
 
   private breakLongLine(): void {
     this.drain();
-    const text = this.masker.mask(this.withoutReturnedHead(this.leaving.open));
+    const text = this.masker.maskWhole(this.withoutReturnedHead(this.leaving.open));
     this.returnedHead = '';
     // The end is held back, because a masked value may go on in the next row.
     let cut = Math.max(0, text.length - this.masker.longest);
@@ -133,13 +151,21 @@ export class Screen {
   private drain(): void {
     this.cached = undefined;
     let { text, count } = this.leaving.takeLines();
-    while (count && this.returned.length) {
-      const again = `${this.returned.shift()}\n`;
-      if (text.startsWith(again)) [text, count] = [text.slice(again.length), count - 1];
-      else this.returned = [];
+    if (count && (this.returned.length || this.returnedHead)) {
+      const lines = this.withoutReturned(text.split('\n', count));
+      if (count > this.returned.length) this.returnedHead = '';
+      this.returned = this.returned.slice(count);
+      [text, count] = [`${lines.join('\n')}\n`, lines.length];
     }
-    if (count) [text, this.returnedHead] = [this.withoutReturnedHead(text), ''];
     this.commit(text, count);
+  }
+
+  /** Of the lines from the top of the screen, those that are not in the history as they stand. */
+  private withoutReturned(lines: string[]): string[] {
+    return lines.flatMap((line, index) => {
+      if (line === this.returned[index]) return [];
+      return index === this.returned.length ? this.withoutReturnedHead(line) : line;
+    });
   }
 
   private withoutReturnedHead(text: string): string {
@@ -154,6 +180,7 @@ export class Screen {
     this.cached = undefined;
     if (!count) return;
     const lines = { first: this.history.end, count, text: this.masker.mask(text), shielded: this.shielded };
+    this.leftUnderShield ||= this.shielded;
     this.history.append(lines);
     this.left.fire(lines);
   }
@@ -164,18 +191,21 @@ export class Screen {
     const head = this.leaving.open;
     const lines = linesOf(grid, 0, this.emulator.terminal.rows, head);
     const cursor = textUpTo(grid, 0, grid, head);
-    const changed = this.returned.findIndex((line, index) => line !== lines[index]);
-    const returned = changed < 0 ? this.returned.length : changed;
-    lines[returned] = this.withoutReturnedHead(lines[returned] ?? '');
-    if (cursor.lines === returned) cursor.rest = this.withoutReturnedHead(cursor.rest);
-    return { lines: lines.slice(returned), cursor: { ...cursor, lines: cursor.lines - returned }, returned };
+    const fresh = this.withoutReturned(lines);
+    const above = this.withoutReturned(lines.slice(0, cursor.lines)).length;
+    const onReturnedLine = lines[cursor.lines] === this.returned[cursor.lines];
+    const rest = cursor.lines === this.returned.length ? this.withoutReturnedHead(cursor.rest) : cursor.rest;
+    return {
+      lines: fresh,
+      cursor: { lines: above, rest: onReturnedLine ? '' : rest },
+      returned: lines.length - fresh.length,
+    };
   }
 
   private readLive(): LiveText {
     const mask = (lines: string[]): string[] => this.masker.mask(lines.join('\n')).split('\n');
     const { lines, cursor, returned } = this.normalText();
-    const row = Math.max(0, cursor.lines);
-    const typed = cursor.lines < 0 ? '' : cursor.rest;
+    const { lines: row, rest: typed } = cursor;
     // The space at the end of a prompt is part of it.
     if (typed.length > (lines[row]?.length ?? 0)) lines[row] = typed;
     const first = this.history.end;

@@ -30,17 +30,13 @@ export class Gate<Services extends GateServices> {
         throw new Refusal('UnknownMethod', `There is no tool "${name}". "termward --help" lists them.`);
       }
       const params = parseParams(method, tool.parameters, given);
-      const current = (passage = new Passage(caller, tool, params, this.services));
-      if (typeof params.key !== 'string') return await current.run(connection);
-      return await this.repeats.once({
-        caller: caller.id,
-        key: params.key,
-        tool: method,
-        params,
-        run: () => current.run(connection),
-        hasActed: () => current.hasActed,
-        beforeRepeating: () => current.checkRepeat(),
-      });
+      passage = new Passage(caller, tool, params, this.services, connection);
+      const { key } = params;
+      if (typeof key === 'string') {
+        return await this.repeats.once({ caller: caller.id, key, tool: method, params, connection }, passage);
+      }
+      if (tool.effect === 'acts' && this.repeats.lastClaim) await this.repeats.lastClaim;
+      return await passage.run();
     } catch (error) {
       const refusal = error instanceof Refusal ? error : this.fault(method, error);
       const targets = passage?.targets.map(({ id }) => id);

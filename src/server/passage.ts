@@ -21,6 +21,9 @@ export interface GateServices extends WithSettings {
 /** One call on its way through the gate: marks, the person's say, the audit log, the tool, and marks again. */
 export class Passage<Services extends GateServices> implements Call {
   hasActed = false;
+  keepProgress?: (progress: string | null) => void;
+  /** The person has said yes to this very call. */
+  private approved = false;
   private named: { named: string; found?: Terminal }[] = [];
   private readonly ending = new AbortController();
   private readonly deadline: number;
@@ -33,6 +36,7 @@ export class Passage<Services extends GateServices> implements Call {
     private readonly tool: Tool<Services>,
     private readonly params: Record<string, unknown>,
     private readonly services: Services,
+    private readonly connection: AbortSignal,
   ) {
     const { timeoutMs = LIMITS.waitDefaultMs } = params as { timeoutMs?: number };
     this.deadline = performance.now() + Math.min(timeoutMs, LIMITS.waitMaxMs);
@@ -40,6 +44,10 @@ export class Passage<Services extends GateServices> implements Call {
 
   get targets(): Terminal[] {
     return [...new Set(this.named.flatMap(({ found }) => found ?? []))];
+  }
+
+  get from(): string {
+    return this.caller.id;
   }
 
   get signal(): AbortSignal {
@@ -50,8 +58,9 @@ export class Passage<Services extends GateServices> implements Call {
     return Math.max(0, this.deadline - performance.now());
   }
 
-  async run(connection: AbortSignal): Promise<object> {
-    const { tool, params, services } = this;
+  async run(progress?: string): Promise<object> {
+    const { tool, params, services, connection } = this;
+    this.hasActed = progress !== undefined;
     this.findTargets(tool.onClosed);
     this.check();
     this.admitted = true;
@@ -66,9 +75,11 @@ export class Passage<Services extends GateServices> implements Call {
     connection.addEventListener('abort', hangUp);
     if (connection.aborted) hangUp();
     try {
-      if (tool.consent) await this.obtainConsent();
+      if (tool.consent && !this.hasActed) await this.obtainConsent();
       if (tool.effect === 'reads') this.countRead();
-      const result = await tool.handle(params, this, services);
+      const result = await (progress && tool.resume
+        ? tool.resume(progress, this, services)
+        : tool.handle(params, this, services));
       if (tool.reveals) this.check();
       return result;
     } catch (error) {
@@ -84,13 +95,22 @@ export class Passage<Services extends GateServices> implements Call {
     this.check();
     if (this.signal.aborted) throw new Refusal('Unavailable', 'The call was cut off before it did anything.');
     if (this.hasActed) return;
+    this.checkConsent();
     try {
       const targets = this.targets.map(({ id }) => id);
-      this.services.audit.record({ event: 'acted', by: this.caller.id, tool: this.tool.name, targets, detail });
+      this.services.audit.record(
+        { event: 'acted', by: this.caller.id, tool: this.tool.name, targets, detail },
+        this.tool.answersPrompts ? LIMITS.auditAnswerChars : undefined,
+      );
     } catch (error) {
       throw new Refusal('StoreFailed', `Nothing was done: the audit log cannot be written. ${messageOf(error)}`);
     }
     this.hasActed = true;
+    this.keepProgress?.(null);
+  }
+
+  aimAt(terminal: Terminal): void {
+    this.named.push({ named: terminal.id, found: terminal });
   }
 
   /** A stored result is another terminal's text as much as a fresh one is. */
@@ -137,7 +157,10 @@ export class Passage<Services extends GateServices> implements Call {
     const { caller, tool, services } = this;
     for (;;) {
       this.check();
-      const consent = tool.consent?.(this.params, this, services);
+      // A target that has ended is for the tool to report.
+      const consent = this.targets.every(({ running }) => running)
+        ? tool.consent?.(this.params, this, services)
+        : undefined;
       if (consent?.decision === 'deny') throw new Refusal('Denied', consent.why);
       if (consent?.decision !== 'ask') return;
       const { subject, summary } = consent;
@@ -147,12 +170,32 @@ export class Passage<Services extends GateServices> implements Call {
         tool: tool.name,
         subject,
         summary,
+        stillNeeded: () => this.mayAsk(),
       };
       if (await withDeadline(this.msLeft(), this.signal, (signal) => services.approvals.ask(request, signal))) {
         this.check();
+        this.approved = true;
         return consent.granted?.();
       }
     }
+  }
+
+  private mayAsk(): boolean {
+    try {
+      this.check();
+      const open = [this.caller, ...this.targets].every(({ running }) => running);
+      return open && this.tool.consent?.(this.params, this, this.services).decision === 'ask';
+    } catch {
+      return false;
+    }
+  }
+
+  /** The call may have waited its turn for a while, and the caller's mark or a setting may have changed. */
+  private checkConsent(): void {
+    const consent = this.tool.consent?.(this.params, this, this.services);
+    if (consent?.decision === 'deny') throw new Refusal('Denied', consent.why);
+    if (consent?.decision !== 'ask' || this.approved) return;
+    throw new Refusal('ApprovalPending', "This now needs the person's approval. Make the same call again to ask.");
   }
 
   private countRead(): void {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { Emitter, until, withDeadline } from '../protocol/emitter';
 import type { Memo, MemoKey } from '../protocol/link';
 import { Refusal } from '../protocol/refusal';
 import type { Terminals } from '../terminals/terminals';
@@ -14,62 +15,83 @@ function fingerprintOf(tool: string, params: Record<string, unknown>): string {
     .digest('hex');
 }
 
+/** What `Repeats` needs of a call. */
+export interface Repeatable {
+  /** A call that was refused before it did anything leaves its key free. */
+  hasActed: boolean;
+  /** Set here, and called when the call has acted or come further. */
+  keepProgress?: (progress: string | null) => void;
+  msLeft(): number;
+  /** With `progress`, it goes on from where the first call got to. */
+  run(progress?: string): Promise<object>;
+  /** Throws if the first result may no longer be shown. */
+  checkRepeat(): void;
+}
+
 export interface KeyedCall extends MemoKey {
   tool: string;
   params: Record<string, unknown>;
-  run(): Promise<object>;
-  /** A call that was refused before it did anything leaves its key free. */
-  hasActed(): boolean;
-  /** Throws if the first result may no longer be shown. */
-  beforeRepeating(): void;
+  connection: AbortSignal;
 }
+
+const keyReused = (): Refusal =>
+  new Refusal('BadParams', 'This key was used for another call. Use a new key for each call.');
 
 /** Runs a call at most once under its key. The keeper remembers, so this holds across a reload. */
 export class Repeats {
-  private readonly lastCall = new Map<string, Promise<unknown>>();
+  private readonly running = new Map<string, { fingerprint: string; call: Repeatable; progress?: string | null }>();
+  private readonly finished = new Emitter();
+  /** A call without a key waits for this too, so that a caller's calls start in the order that they came. */
+  lastClaim?: Promise<unknown>;
 
   constructor(private readonly terminals: Terminals) {}
 
-  async once(call: KeyedCall): Promise<object> {
-    // A repeat that comes while the first call runs takes its turn after it.
-    const slot = `${call.caller} ${call.key}`;
-    const result = (this.lastCall.get(slot) ?? Promise.resolve()).then(() => this.claimOrRepeat(call));
-    const settled = result.catch(() => undefined);
-    this.lastCall.set(slot, settled);
-    await settled;
-    if (this.lastCall.get(slot) === settled) this.lastCall.delete(slot);
-    return result;
-  }
+  async once({ caller, key, tool, params, connection }: KeyedCall, call: Repeatable): Promise<object> {
+    const slot = `${caller} ${key}`;
+    const fingerprint = fingerprintOf(tool, params);
+    for (let first = this.running.get(slot); first; first = this.running.get(slot)) {
+      if (first.fingerprint !== fingerprint) throw keyReused();
+      const isOver = (): boolean => this.running.get(slot) !== first;
+      if (await withDeadline(call.msLeft(), connection, (signal) => until(this.finished.event, isOver, signal)))
+        continue;
+      if (first.progress) return call.run(first.progress);
+      const reason = first.call.hasActed ? 'Busy' : 'ApprovalPending';
+      throw new Refusal(reason, 'The first call with this key is still under way. Make the same call again.');
+    }
 
-  private async claimOrRepeat(call: KeyedCall): Promise<object> {
-    const { caller, key } = call;
     const { link } = this.terminals;
-    const fingerprint = fingerprintOf(call.tool, call.params);
-    const first = await link.call('claim', { caller, key, fingerprint });
-    if (first) return repeat(call, first.fingerprint === fingerprint, first.memo);
+    const entry = { fingerprint, call };
+    const remember = (memo?: Memo): void => link.tell('remember', { caller, key, memo });
+    this.running.set(slot, entry);
+    const claim = (this.lastClaim = link.call('claim', { caller, key, fingerprint }));
     try {
-      const result = await call.run();
-      await link.call('remember', { caller, key, memo: { result } });
-      return result;
-    } catch (error) {
-      if (!call.hasActed()) link.tell('remember', { caller, key });
-      else if (error instanceof Refusal) {
-        link.tell('remember', { caller, key, memo: { refusal: { reason: error.reason, message: error.message } } });
-      }
-      throw error;
+      const known = await claim;
+      if (known && known.fingerprint !== fingerprint) throw keyReused();
+      const progress = known && 'begun' in known.memo ? (known.memo.begun ?? undefined) : undefined;
+      if (known && !progress) return repeat(call, known.memo);
+      call.keepProgress = (begun) => remember({ begun: Object.assign(entry, { progress: begun }).progress });
+      return await call.run(progress).then(
+        (result) => link.call('remember', { caller, key, memo: { result } }).then(() => result),
+        (error: unknown) => {
+          if (!call.hasActed && !known) remember();
+          else if (error instanceof Refusal) remember({ refusal: { reason: error.reason, message: error.message } });
+          throw error;
+        },
+      );
+    } finally {
+      if (this.lastClaim === claim) this.lastClaim = undefined;
+      this.running.delete(slot);
+      this.finished.fire();
     }
   }
 }
 
-function repeat(call: KeyedCall, sameCall: boolean, memo: Memo | undefined): object {
-  if (!sameCall) throw new Refusal('BadParams', 'This key was used for another call. Use a new key for each call.');
-  call.beforeRepeating();
-  if (!memo) {
-    throw new Refusal(
-      'OutcomeUnknown',
-      'The first call with this key may have taken effect, and its result is lost. Look before you use a new key.',
-    );
-  }
+function repeat(call: Repeatable, memo: Memo): object {
+  call.checkRepeat();
   if ('refusal' in memo) throw new Refusal(memo.refusal.reason, memo.refusal.message);
-  return memo.result as object;
+  if ('result' in memo) return memo.result as object;
+  throw new Refusal(
+    'OutcomeUnknown',
+    'The first call with this key may have taken effect, and its result is lost. Look before you use a new key.',
+  );
 }

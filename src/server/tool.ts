@@ -2,9 +2,10 @@ import type * as z from 'zod';
 import type { Access } from '../marks/authorize';
 import type { Settings } from '../protocol/settings';
 import type { Terminal } from '../terminals/terminal';
+import type { Hand } from '../terminals/typist';
 
 /** One call that has passed the gate. */
-export interface Call {
+export interface Call extends Hand {
   caller: Terminal;
   /** In the order named, without repeats. */
   targets: Terminal[];
@@ -14,6 +15,10 @@ export interface Call {
   msLeft(): number;
   /** Must come just before the call changes anything: it checks reach once more, and writes the audit record. */
   act(detail?: Record<string, unknown>): void;
+  /** Makes a terminal that the call has opened its target, so that its marks count from now on. */
+  aimAt(terminal: Terminal): void;
+  /** Under a key: stores what `resume` needs to finish the call after a reload. */
+  keepProgress?: (progress: string) => void;
 }
 
 /** What the person's settings say to a call that marks allow. */
@@ -31,6 +36,8 @@ export interface Tool<Services, Params = Record<string, unknown>> extends Access
   effect: 'none' | 'reads' | 'acts';
   /** The result tells of its targets, so it is withheld if they have gone out of reach meanwhile. */
   reveals?: boolean;
+  /** For Termward's own hooks and launchers: it is in no list or help. */
+  internal?: true;
   alias?: string;
   positional?: string[];
   /** The result's fields that hold another terminal's text. */
@@ -38,6 +45,7 @@ export interface Tool<Services, Params = Record<string, unknown>> extends Access
   targets?(params: Params): string[];
   consent?(params: Params, call: Call, services: Services): Consent;
   handle(params: Params, call: Call, services: Services): object | Promise<object>;
+  resume?(progress: string, call: Call, services: Services): Promise<object>;
 }
 
 export interface WithSettings {

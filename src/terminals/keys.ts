@@ -22,8 +22,23 @@ export interface Key {
   bytes(applicationCursor: boolean): string;
 }
 
+/** Why this is not a key, if it is not. */
+export function keyFault(spelled: string): string | undefined {
+  if (spelled.length <= 64 && read(spelled)) return undefined;
+  return (
+    `"${oneLine(shorten(spelled, 40))}" is not a key. Use one character or one of ${KEY_NAMES.join(', ')}, ` +
+    'after any of ctrl+, alt+ and shift+. terminal_send types text'
+  );
+}
+
 /** Reads a name such as `enter`, `q` or `ctrl+c`, and gives what an xterm sends for it. */
 export function parseKey(spelled: string): Key {
+  const key = read(spelled);
+  if (!key) throw new Refusal('BadParams', `${keyFault(spelled)}.`);
+  return key;
+}
+
+function read(spelled: string): Key | undefined {
   const [, prefix = '', last = ''] = /^((?:[a-z]+\+)*)(.+)$/isu.exec(spelled) ?? [];
   const held = prefix.toLowerCase().split('+').slice(0, -1);
   const modifiers = held.reduce((all, name) => all | (MODIFIERS.get(name) ?? 0), 0);
@@ -31,13 +46,7 @@ export function parseKey(spelled: string): Key {
   const name = isCharacter ? last : (SPELLINGS.get(last.toLowerCase()) ?? last.toLowerCase());
 
   const bytes = (applicationCursor: boolean) => encode(name, isCharacter, modifiers, applicationCursor);
-  if (held.some((modifier) => !MODIFIERS.has(modifier)) || !bytes(false)) {
-    throw new Refusal(
-      'BadParams',
-      `"${oneLine(shorten(spelled, 40))}" is not a key. Use one character or one of ${KEY_NAMES.join(', ')}, ` +
-        'after any of ctrl+, alt+ and shift+. terminal_send types text.',
-    );
-  }
+  if (held.some((modifier) => !MODIFIERS.has(modifier)) || !bytes(false)) return undefined;
   const printable = isCharacter && !(modifiers & (CTRL | ALT));
   return { name: printable ? 'character' : [...held, name].join('+'), bytes };
 }

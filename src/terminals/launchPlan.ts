@@ -44,9 +44,9 @@ export function planLaunch(request: LaunchRequest, defaults: LaunchDefaults, run
       ...withoutOuterSession(defaults.env, process.env),
       ...defaults.credentials,
       COLORTERM: 'truecolor',
-      TERMWARD_BIN: runtime.binDir,
+      TERMWARD_BIN: runtime.shimDir,
     },
-    runtime.binDir,
+    runtime.shimDir,
   );
   const [program = '', ...args] = request.command ?? defaults.shell;
   const { nonce = newNonce() } = request;

@@ -17,6 +17,8 @@ export interface LeaseOptions {
   stopServing(): void;
 }
 
+const ELSEWHERE = 'Another window has these terminals. "Termward: Take Over Terminals" moves them here.';
+
 /** Keeps this host's place with the keeper: holding the lease, or next in line for it. */
 export class Lease {
   state: LeaseState = 'none';
@@ -46,7 +48,7 @@ export class Lease {
 
   refuseIfElsewhere(): void {
     if (this.state !== 'elsewhere') return;
-    throw new Refusal('Unavailable', 'Another window has these terminals. "Termward: Take Over Terminals" moves them.');
+    throw new Refusal('Unavailable', ELSEWHERE);
   }
 
   async dispose(): Promise<void> {
@@ -80,7 +82,10 @@ export class Lease {
     const link = await (start ? this.options.startKeeper() : KeeperLink.find(this.options.stateDir));
     link?.onEvent((event) => {
       if (this.link !== link) return;
-      if (event.event === 'leaseLost') this.letGo('elsewhere');
+      if (event.event === 'leaseLost') {
+        this.letGo('elsewhere');
+        this.options.reporter.problem(ELSEWHERE);
+      }
       if (event.event === 'leaseLost' || event.event === 'leaseFree') this.rejoin();
       else this.events.fire(event);
     });

@@ -10,6 +10,7 @@ export function nameRefusal(name: string, taken: string[]): Refusal | undefined 
   if (!name.trim() || name.length > LIMITS.nameChars) return bad(`has 1 to ${LIMITS.nameChars} characters`);
   if (name !== name.trim()) return bad('cannot begin or end with a space');
   if (name !== oneLine(name)) return bad('cannot hold control characters');
+  if (/[★◉⊘·]/.test(name)) return bad('cannot hold ★, ◉, ⊘ or ·, which show marks');
   if (looksLikeId(name)) return bad('cannot look like an id such as t1');
   if (taken.includes(name))
     return new Refusal('NameTaken', `An open terminal is named "${name}". Choose another name.`);

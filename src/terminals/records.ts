@@ -30,6 +30,7 @@ const storedTerminal = z.object({
   shielded: z.boolean(),
   mayAuthorise: z.boolean(),
   mayTypeInto: z.array(z.string()),
+  preapproved: z.boolean(),
   tokenSha256: z.nullable(z.string()),
 });
 
@@ -84,7 +85,16 @@ export class Records {
         program: '',
         defaultShell: false,
       };
-      return { id, ...unknown, ...UNMARKED, shielded: true, mayAuthorise: false, mayTypeInto: [], tokenSha256: null };
+      return {
+        id,
+        ...unknown,
+        ...UNMARKED,
+        shielded: true,
+        mayAuthorise: false,
+        mayTypeInto: [],
+        preapproved: false,
+        tokenSha256: null,
+      };
     }
   }
 

@@ -15,8 +15,24 @@ export interface TerminalRecord extends Standing {
   defaultShell: boolean;
   /** The unmarked terminals that the person has let this watched one type into. */
   mayTypeInto: string[];
+  /** The person lets this supervisor's agent call every Termward tool without its CLI asking. */
+  preapproved: boolean;
   /** Null once revoked. */
   tokenSha256: string | null;
+}
+
+/** What is known of the running program from its screen, its reports and its hooks. */
+export interface Sensed {
+  cli: string | null;
+  state: Exclude<State, 'exited'>;
+  draft: boolean | null;
+  /** It is not working, and no turn that a send began is still to show. */
+  settled: boolean;
+  /** A wait has already returned with its last turn. */
+  told: boolean;
+  starting: boolean;
+  resetsAt?: string;
+  promptId?: string;
 }
 
 const STATE_OF: Record<ShellPhase, State> = {
@@ -33,6 +49,7 @@ export class Terminal {
   closed: boolean;
   /** Somebody has asked to close it, so its exit is no news. */
   closing = false;
+  sensed?: Sensed;
 
   constructor(
     public record: TerminalRecord,
@@ -51,7 +68,20 @@ export class Terminal {
   }
 
   get state(): State {
-    return this.status && !this.status.exit ? STATE_OF[this.status.phase] : 'exited';
+    return this.status && !this.status.exit ? (this.sensed?.state ?? STATE_OF[this.status.phase]) : 'exited';
+  }
+
+  get settled(): boolean {
+    return this.state === 'exited' || (this.sensed?.settled ?? (this.state !== 'working' && this.state !== 'unknown'));
+  }
+
+  get starting(): boolean {
+    return this.sensed?.starting ?? this.status?.phase === 'starting';
+  }
+
+  get draft(): boolean | null {
+    if (this.sensed?.cli) return this.sensed.draft;
+    return this.status ? this.status.draft || this.status.unsentBy !== null : null;
   }
 
   /** As it is named in a message. */

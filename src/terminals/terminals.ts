@@ -6,20 +6,22 @@ import { LIMITS } from '../protocol/limits';
 import type { PtyStatus } from '../protocol/link';
 import { Refusal } from '../protocol/refusal';
 import type { Reporter } from '../protocol/settings';
+import { MASK } from '../screen/masker';
 import type { KeeperLink } from './keeperLink';
 import type { LaunchPlan } from './launchPlan';
 import { freeName, looksLikeId, nameRefusal } from './names';
 import type { Records } from './records';
-import { Terminal, type TerminalRecord } from './terminal';
+import { type Sensed, Terminal, type TerminalRecord } from './terminal';
 import { hashToken, newToken } from './tokens';
 
 export interface Opening extends Marking, Pick<TerminalRecord, 'openedBy' | 'mayAuthorise' | 'defaultShell'> {
   name?: string;
   cols: number;
   rows: number;
+  prepare?(terminal: Terminal): void;
 }
 
-type MarkChange = Partial<Omit<Standing, 'id'>>;
+type MarkChange = Partial<Omit<Standing, 'id'> & Pick<TerminalRecord, 'preapproved'>>;
 
 /** A workspace's terminals with their marks and tokens, for as long as this host holds the lease. */
 export class Terminals {
@@ -104,6 +106,17 @@ export class Terminals {
     else this.changed.fire(terminal);
   }
 
+  sense(terminal: Terminal, sensed: Sensed | undefined): void {
+    if (JSON.stringify(sensed) === JSON.stringify(terminal.sensed)) return;
+    terminal.sensed = sensed;
+    this.changed.fire(terminal);
+  }
+
+  /** For a short text where the keeper cannot be waited for. */
+  maskTokens(text: string): string {
+    return text.replace(/[0-9a-f]{64}/g, (hex) => (this.withToken(hex) ? MASK : hex));
+  }
+
   checkRoomFor(name: string | undefined): void {
     if (this.live.size >= LIMITS.terminals) {
       throw new Refusal('TooManyTerminals', `There are ${LIMITS.terminals} terminals already. Close one first.`);
@@ -112,8 +125,8 @@ export class Terminals {
     if (refusal) throw refusal;
   }
 
-  /** The marks are stored and the token is valid before the program starts. */
-  async start({ program, ...plan }: LaunchPlan, { name, cols, rows, ...opening }: Opening): Promise<Terminal> {
+  /** The marks are stored, the token is valid and `prepare` has run before the program starts. */
+  async start({ program, ...plan }: LaunchPlan, { name, cols, rows, prepare, ...opening }: Opening): Promise<Terminal> {
     const { link } = this;
     this.checkRoomFor(name);
     const [id, token] = [this.records.newId(), newToken()];
@@ -125,6 +138,7 @@ export class Terminals {
       ...opening,
       shielded: false,
       mayTypeInto: [],
+      preapproved: false,
       tokenSha256: hashToken(token),
     };
     this.records.write(record);
@@ -139,6 +153,7 @@ export class Terminals {
       exit: null,
     });
     this.add(terminal);
+    prepare?.(terminal);
 
     const env = { ...plan.env, TERMWARD_SOCKET: this.lease?.socket ?? '', TERMWARD_TOKEN: token, TERMWARD_ID: id };
     try {
@@ -170,7 +185,7 @@ export class Terminals {
     if (Object.entries(change).every(([field, value]) => before[field as keyof MarkChange] === value)) return;
     const after = { ...before, ...change };
     const newMark = after.mark !== before.mark;
-    if (newMark) after.mayTypeInto = [];
+    if (newMark) Object.assign(after, { mayTypeInto: [], preapproved: false });
     if (by === PERSON) this.keep(terminal, after);
     else this.replace(terminal, after);
     this.note('marked', by, terminal, change);

@@ -5,14 +5,15 @@ import { joinCursor, splitCursor } from './cursor';
 import type { Terminal } from './terminal';
 import type { Terminals } from './terminals';
 
-export type Wait = (Condition | { until: 'exit' } | { until: 'settled' }) & { since?: string; timeoutMs: number };
+export type Wait = (Condition | { until: 'exit' | 'settled' }) & { since?: string; quietMs: number; timeoutMs: number };
 
 /** Ends as soon as one target meets the condition. The cursor leaves each of the others where its own wait stood. */
 export async function waitForAny(terminals: Terminals, targets: Terminal[], wait: Wait, signal: AbortSignal) {
   const ids = targets.map(({ id }) => id);
   const cursors = splitCursor(wait.since, ids);
+  const counted = wait.until === 'settled' && wait.since ? withNews(targets) : targets;
   const decided = new AbortController();
-  let winner: number | undefined;
+  let winner: Terminal | undefined;
 
   const outcomes = await withDeadline(wait.timeoutMs, signal, (deadline) => {
     deadline.addEventListener('abort', () => decided.abort());
@@ -20,26 +21,34 @@ export async function waitForAny(terminals: Terminals, targets: Terminal[], wait
     setMaxListeners(0, decided.signal);
     return Promise.all(
       targets.map(async (terminal, index) => {
-        const { outcome, resume } = await waitForOne(terminals, terminal, wait, cursors[index], decided.signal);
-        if (outcome.met) {
-          winner ??= index;
+        const outcome = await waitForOne(terminals, terminal, wait, cursors[index], decided.signal);
+        if (outcome.met && counted.includes(terminal)) {
+          winner ??= terminal;
           decided.abort();
         }
         // A second terminal that met it in the same moment must meet it again in the next wait.
-        return { terminal, ...outcome, cursor: outcome.met && winner !== index ? resume : outcome.cursor };
+        return { terminal, ...outcome, cursor: outcome.met && winner !== terminal ? outcome.start : outcome.cursor };
       }),
     );
   });
 
-  const { terminal, met, exitCode, match } = outcomes[winner ?? 0] as (typeof outcomes)[number];
+  const { terminal, exitCode, match } = outcomes[
+    targets.indexOf(winner ?? (counted[0] as Terminal))
+  ] as (typeof outcomes)[0];
+  if (winner && wait.until === 'command') terminals.link.tell('reported', { id: terminal.id });
   return {
-    met,
-    id: terminal.id,
-    state: terminal.state,
+    terminal,
+    met: winner !== undefined,
     exitCode: exitCode ?? terminal.status?.exit?.code,
     match,
     cursor: joinCursor(outcomes.map((outcome) => [outcome.terminal.id, outcome.cursor])),
   };
+}
+
+/** While other agents are still at work, one whose turn has been told already would end every wait at once. */
+function withNews(targets: Terminal[]): Terminal[] {
+  const others = targets.filter(({ sensed }) => !sensed?.told);
+  return others.length ? others : targets;
 }
 
 async function waitForOne(
@@ -48,20 +57,35 @@ async function waitForOne(
   wait: Wait,
   since: string | undefined,
   signal: AbortSignal,
-): Promise<{ outcome: Watched; resume: string }> {
+): Promise<Watched> {
   const { id } = terminal;
-  const now = (): Promise<string> => terminals.link.call('cursor', { id });
   if (wait.until !== 'exit' && wait.until !== 'settled') {
-    const [resume, outcome] = await Promise.all([
-      since ?? now(),
-      terminals.link.call('watch', { ...wait, id, since }, signal),
-    ]);
-    return { outcome, resume };
+    return terminals.link.call('watch', { ...(wait as Condition), id, since }, signal);
   }
-  const resume = since ?? (await now());
-  const holds = (): boolean =>
-    wait.until === 'exit' ? terminal.state === 'exited' : !['working', 'unknown'].includes(terminal.state);
-  const met = await until(terminals.onDidChange, holds, signal);
+  const now = (): Promise<string> => terminals.link.call('cursor', { id });
+  const start = since ?? (await now());
+  const met = await (wait.until === 'exit'
+    ? until(terminals.onDidChange, () => terminal.state === 'exited', signal)
+    : settled(terminals, terminal, wait.quietMs, signal));
   // A terminal that is being closed has no cursor any more.
-  return { outcome: { met, cursor: met ? await now().catch(() => resume) : resume }, resume };
+  return { met, start, cursor: met ? await now().catch(() => start) : start };
+}
+
+/** Of a program whose state is unknown, all that can be told is that it has gone quiet. */
+async function settled(
+  terminals: Terminals,
+  terminal: Terminal,
+  quietMs: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const isOpaque = (): boolean => terminal.state === 'unknown' && !terminal.starting;
+  while (await until(terminals.onDidChange, () => terminal.settled || isOpaque(), signal)) {
+    if (terminal.settled) return true;
+    const known = new AbortController();
+    void until(terminals.onDidChange, () => !isOpaque(), signal).then(() => known.abort());
+    const { met } = await terminals.link.call('watch', { id: terminal.id, until: 'quiet', quietMs }, known.signal);
+    if (met && isOpaque()) return true;
+    if (signal.aborted) return terminal.settled;
+  }
+  return false;
 }

@@ -1,25 +1,22 @@
+import * as path from 'node:path';
 import * as z from 'zod';
-import type { Marking } from '../marks/marks';
+import type { Agents } from '../agents/agents';
+import type { OpenRequest } from '../agents/opening';
 import type { GateServices } from '../server/passage';
 import type { Call, Tool } from '../server/tool';
 import type { Terminal } from '../terminals/terminal';
 import type { Typist } from '../terminals/typist';
 
-export interface OpenRequest {
-  name?: string;
-  cwd?: string;
-  command?: string[];
-  marking: Marking;
-  openedBy: string;
-  /** Runs once the launch is known to be possible, just before it. */
-  commit(): void;
-}
-
 /** What the tools work with. */
 export interface Services extends GateServices {
   stateDir: string;
   typist: Typist;
-  open(request: OpenRequest): Promise<Terminal>;
+  agents: Agents;
+  tools: Tool<Services>[];
+  /** The process by which an agent's editor extension knows this window. */
+  editorPid: number;
+  /** `commit` runs once the launch is known to be possible, just before it. */
+  open(request: OpenRequest, commit: () => void): Promise<Terminal>;
   show(terminal: Terminal, by: Terminal): void;
 }
 
@@ -41,6 +38,11 @@ export function declare<Shape extends z.ZodRawShape>(tool: Declaration<Shape>): 
 }
 
 export const byId = ({ id }: { id: string }): string[] => [id];
+
+/** A new terminal's folder, which is relative to the caller's. */
+export function folderFor({ caller }: Call, cwd = '.'): string {
+  return cwd.startsWith('~') ? cwd : path.resolve(caller.status?.cwd ?? '', cwd);
+}
 
 export function targetOf({ targets: [target] }: Call): Terminal {
   if (!target) throw new Error('The tool declares no target.');

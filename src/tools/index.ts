@@ -1,11 +1,20 @@
 import * as z from 'zod';
 import type { CatalogEntry } from '../protocol/catalog';
+import { agentTools } from './agents';
 import { lookingTools } from './looking';
 import { managingTools } from './managing';
+import { plumbingTools } from './plumbing';
 import { transcriptTools } from './transcripts';
 import { typingTools } from './typing';
 
-export const TOOLS = [...lookingTools, ...typingTools, ...managingTools, ...transcriptTools];
+export const TOOLS = [
+  ...lookingTools,
+  ...typingTools,
+  ...agentTools,
+  ...managingTools,
+  ...transcriptTools,
+  ...plumbingTools,
+];
 
 /** Every agent pays for the tool list in context, and these words tell it nothing that a refusal would not. */
 const UNLISTED_KEYWORDS = ['$schema', 'minLength', 'maxLength', 'maxItems', 'maximum'];
@@ -22,6 +31,7 @@ export function catalog(): CatalogEntry[] {
     returns: tool.returns,
     supervisorOnly: tool.supervisorOnly ?? false,
     acts: tool.effect === 'acts',
+    internal: tool.internal,
     alias: tool.alias,
     positional: tool.positional ?? [],
     untrusted: tool.untrusted ?? [],

@@ -6,20 +6,22 @@ import { Refusal } from '../protocol/refusal';
 import { joinCursor, splitCursor } from '../terminals/cursor';
 import type { Terminal } from '../terminals/terminal';
 import { type Wait, waitForAny } from '../terminals/waiting';
+import { TURN_FIELDS, turnOf } from './agents';
 import { byId, cursor, declare, type Services, targetOf, terminalId, timeoutMs } from './declare';
 
 const DEFAULT_QUIET_MS = 2000;
 
-function describe({ record, state, status }: Terminal, detail: PtyDetail | undefined) {
+function describe({ record, state, status, sensed, draft }: Terminal, detail: PtyDetail | undefined) {
   const { id, name, mark, markedBy, supervisor, shielded, mayAuthorise } = record;
   return {
     ...{ id, name, mark, markedBy, supervisor, shielded, mayAuthorise },
-    cwd: status?.cwd ?? null,
-    cli: null,
+    cwd: detail?.maskedCwd ?? null,
+    cli: sensed?.cli ?? null,
     state,
-    draft: status ? status.draft || status.unsentBy !== null : null,
+    draft,
     quietMs: detail?.quietMs ?? null,
     exitCode: status?.exit?.code,
+    resetsAt: sensed?.resetsAt,
   };
 }
 
@@ -31,10 +33,13 @@ export async function describeOne(terminal: Terminal, { terminals }: Services): 
 const me = declare({
   name: 'me',
   description: 'Shows your own terminal: its id, name and mark.',
-  returns: 'Your terminal, as `terminal_list` shows it',
+  returns: 'Your terminal, as `terminal_list` shows it, with `shellIntegration`',
   parameters: {},
   effect: 'none',
-  handle: (_params, { caller }, services) => describeOne(caller, services),
+  async handle(_params, { caller }, services) {
+    const shellIntegration = !['none', 'starting'].includes(caller.status?.phase ?? 'none');
+    return { ...(await describeOne(caller, services)), shellIntegration };
+  },
 });
 
 const list = declare({
@@ -42,7 +47,7 @@ const list = declare({
   alias: 'list',
   description: 'Lists the terminals with their marks and states. One out of your reach shows only its name and marks.',
   returns:
-    '`{terminals: [{id, name, mark, markedBy, supervisor, shielded, mayAuthorise, cwd, cli, state, draft, quietMs, exitCode?}]}`',
+    '`{terminals: [{id, name, mark, markedBy, supervisor, shielded, mayAuthorise, cwd, cli, state, draft, quietMs, exitCode?, resetsAt?}]}`',
   parameters: {},
   effect: 'reads',
   async handle(_params, { caller }, services) {
@@ -54,17 +59,25 @@ const list = declare({
       const targets = [{ named: id, found: { ...terminal.record, closed: false } }];
       const refusal = authorize({ caller: caller.record, tool: read, asCommand: false, targets, unmarkedReach });
       const detail = details.find((candidate) => candidate.id === id);
+      if (!refusal) services.agents.shownTo(terminal, caller.id);
       return refusal ? { id, name, mark, shielded } : describe(terminal, detail);
     };
     return { terminals: terminals.open.map(row) };
   },
 });
 
+/** In plain text, a dim suggestion would look like something that was typed. */
+function withSuggestionMarked(text: string, suggestion: string | undefined): string {
+  const [start] = suggestion?.split('\n') ?? [];
+  const at = start ? text.lastIndexOf(start) : -1;
+  return at < 0 ? text : `${text.slice(0, at)}[suggestion, not typed] ${text.slice(at)}`;
+}
+
 const read = declare({
   name: 'terminal_read',
   alias: 'read',
   description: "Reads a terminal's screen, its last lines, or what followed a cursor. Wrapped lines are joined.",
-  returns: '`{text, cursor, truncated, alternateScreen, note?}`. If `truncated`, read on with `since`',
+  returns: '`{text, cursor, truncated, alternateScreen, suggestion?, note?}`. If `truncated`, read on with `since`',
   parameters: {
     id: terminalId,
     lines: z.int().min(1).optional().describe('This many last lines, also from above the screen'),
@@ -74,11 +87,13 @@ const read = declare({
   effect: 'reads',
   onSelf: true,
   reveals: true,
-  untrusted: ['text'],
+  untrusted: ['text', 'suggestion'],
   targets: byId,
-  async handle({ lines, since }, call, { terminals }) {
+  async handle({ lines, since }, call, { terminals, agents }) {
     if (lines !== undefined && since !== undefined) throw new Refusal('BadParams', 'Give lines or since, not both.');
-    const { id } = targetOf(call);
+    const target = targetOf(call);
+    const { id } = target;
+    terminals.link.tell('inspect', { ids: [id], look: true });
     const { skipped, ...reading } = await terminals.link.call('read', {
       id,
       lines,
@@ -89,7 +104,15 @@ const read = declare({
       : reading.alternateScreen && since === undefined
         ? 'A full-screen program is showing the alternate screen. It has no scrollback, so the screen is all there is.'
         : undefined;
-    return { ...reading, cursor: joinCursor([[id, reading.cursor]]), note };
+    agents.shownTo(target, call.from);
+    const suggestion = agents.of(target)?.verdict.input?.suggestion;
+    return {
+      ...reading,
+      text: withSuggestionMarked(reading.text, suggestion),
+      suggestion,
+      cursor: joinCursor([[id, reading.cursor]]),
+      note,
+    };
   },
 });
 
@@ -99,14 +122,15 @@ const wait = declare({
   description:
     'Waits until any of the terminals meets a condition. Use it instead of polling. ' +
     'If met is false, call again with since set to the cursor, and nothing is missed.',
-  returns: '`{met, id, state, exitCode?, match?, cursor}`',
+  returns:
+    "`{met, id, state, exitCode?, match?, cursor, note?}`. A settled agent's has the fields of `terminal_turn` too, with the answer cut at 4 KiB",
   parameters: {
     ids: z.array(terminalId).min(1).max(LIMITS.terminals).describe('Ids or names'),
     until: z
       .enum(['match', 'quiet', 'command', 'exit', 'settled'])
       .describe(
         "match: new output matches pattern; quiet: no output for quietMs; command: the shell's command has ended; " +
-          'exit: the program has ended; settled: it is no longer working',
+          "exit: the program has ended; settled: it is no longer working, which gives an agent's answer or prompt",
       ),
     pattern: z.string().min(1).max(LIMITS.patternChars).optional().describe('RE2 syntax; ^ and $ match at each line'),
     quietMs: z.number().min(0).max(LIMITS.waitMaxMs).optional().describe(`${DEFAULT_QUIET_MS} unless given`),
@@ -116,14 +140,20 @@ const wait = declare({
   positional: ['ids'],
   effect: 'reads',
   reveals: true,
-  untrusted: ['match'],
+  untrusted: ['match', ...TURN_FIELDS],
   targets: ({ ids }) => ids,
-  handle({ until, pattern, quietMs = DEFAULT_QUIET_MS, since }, call, { terminals }) {
+  async handle({ until, pattern, quietMs = DEFAULT_QUIET_MS, since }, call, services) {
     if ((until === 'match') !== (pattern !== undefined)) {
       throw new Refusal('BadParams', 'A wait until match needs a pattern, and no other wait takes one.');
     }
     const asked = { until, pattern, quietMs, since, timeoutMs: call.msLeft() } as Wait;
-    return waitForAny(terminals, call.targets, asked, call.signal);
+    const { terminal, ...outcome } = await waitForAny(services.terminals, call.targets, asked, call.signal);
+    const agent = until === 'settled' && outcome.met ? services.agents.of(terminal) : undefined;
+    const turn = turnOf(terminal, call, services);
+    agent?.told();
+    const hopeless = !outcome.met && call.targets.every(({ state }) => state === 'exited');
+    const note = hopeless ? 'The program has ended, so nothing more will come. Do not wait again.' : undefined;
+    return { ...outcome, id: terminal.id, state: turn.state, ...(agent && turn), note };
   },
 });
 

@@ -1,8 +1,8 @@
-import * as path from 'node:path';
 import * as z from 'zod';
 import { PERSON, promoted, stoodDown, UNMARKED, watchedBy, withWatch } from '../marks/marks';
 import { Refusal } from '../protocol/refusal';
-import { byId, declare, osString, targetOf, terminalId, timeoutMs } from './declare';
+import { guardPresence } from '../terminals/typist';
+import { byId, declare, folderFor, osString, targetOf, terminalId, timeoutMs } from './declare';
 import { describeOne } from './looking';
 
 const open = declare({
@@ -20,17 +20,19 @@ const open = declare({
   positional: ['command'],
   supervisorOnly: true,
   effect: 'acts',
-  async handle({ name, cwd = '.', command, watch }, call, services) {
+  async handle({ name, cwd, command, watch }, call, services) {
     const { caller } = call;
-    const text = await services.terminals.link.call('mask', { text: command?.join(' ') ?? '' });
-    const { id, record } = await services.open({
-      name,
-      cwd: cwd.startsWith('~') ? cwd : path.resolve(caller.status?.cwd ?? '', cwd),
-      command,
-      marking: watch ? watchedBy(caller.id) : UNMARKED,
-      openedBy: caller.id,
-      commit: () => call.act({ command: text || null, watch }),
-    });
+    const text = await services.typist.mask(command?.join(' ') ?? '');
+    const { id, record } = await services.open(
+      {
+        name,
+        cwd: folderFor(call, cwd),
+        command,
+        marking: () => (watch ? watchedBy(caller.id) : UNMARKED),
+        openedBy: caller.id,
+      },
+      () => call.act({ command: text || null, watch }),
+    );
     return { id, name: record.name };
   },
 });
@@ -50,6 +52,14 @@ const close = declare({
     if (target.record.openedBy === PERSON) {
       throw new Refusal('UserTerminal', `The person opened ${target.id}, so only they close it. Leave it open.`);
     }
+    if (target.record.mark === 'supervisor' && target.record.markedBy === PERSON) {
+      throw new Refusal(
+        'UserTerminal',
+        `The person made ${target.id} a supervisor, so only they close it. Leave it open.`,
+      );
+    }
+    // The rest of their line would go to whichever terminal comes to the front.
+    (await terminals.link.call('inspect', { ids: [target.id] })).forEach(guardPresence);
     call.act();
     await terminals.close(target, call.caller.id);
     return { id: target.id };

@@ -17,6 +17,7 @@ async function savedFolderOf(call: Call, { terminals, stateDir }: Services): Pro
 
 function lineOf(record: TranscriptRecord): string {
   if ('text' in record) return record.text;
+  if ('turn' in record) return `[${record.turn}] ${record.said}`;
   if ('note' in record) return `[${record.note}]`;
   return `[${record.from} sent ${record.sent === null ? 'text that was not echoed' : JSON.stringify(record.sent)}]`;
 }

@@ -1,19 +1,20 @@
 import * as z from 'zod';
+import { agentHasExited, type Desk } from '../agents/guards';
+import { pressInAgent } from '../agents/pressing';
+import { sendToAgent } from '../agents/sending';
 import { withDeadline } from '../protocol/emitter';
 import { LIMITS } from '../protocol/limits';
-import type { PtyDetail } from '../protocol/link';
 import { Refusal } from '../protocol/refusal';
 import { oneLine, shorten } from '../protocol/text';
 import type { Call, Consent } from '../server/tool';
 import { joinCursor } from '../terminals/cursor';
-import { parseKey } from '../terminals/keys';
-import { framePaste, safeText } from '../terminals/paste';
+import { keyFault, parseKey } from '../terminals/keys';
+import { checkAtPrompt, pasteInto, pressIn, refuseOthersText } from '../terminals/shellTyping';
 import { byId, declare, type Services, targetOf, terminalId, timeoutMs } from './declare';
 
 const INTERRUPT = '\x03';
 
 const asCommand = z.boolean().default(false).describe('Supervisors only: an agent may take it as a command');
-const approvalMs = timeoutMs.describe("How long to wait for the person's approval, if that is needed");
 
 /** An unmarked shell would be a watched terminal's way out of every rule. */
 function consentToTyping(call: Call, services: Services, first: string): Consent {
@@ -29,35 +30,39 @@ function consentToTyping(call: Call, services: Services, first: string): Consent
     subject: `type into ${target.label}`,
     summary:
       `${caller.label} is watched, and asks to type into ${target.label} from now on, ` +
-      `starting with: ${oneLine(shorten(first, 200))}`,
+      `starting with: ${oneLine(shorten(services.terminals.maskTokens(first.slice(0, 1024)), 200))}`,
     granted: () => services.terminals.allowTyping(caller, target),
   };
 }
 
-function refuseUnsent({ id, unsentBy }: PtyDetail): never {
-  throw new Refusal(
-    'DraftInLine',
-    `Text that ${unsentBy} typed stands unsubmitted in ${id}. terminal_key submits it (enter) or clears it (ctrl+c).`,
-  );
+interface Ways<T> {
+  agent(desk: Desk): Promise<T>;
+  /** `check` refuses if the terminal is no longer one to type into in this way. */
+  other(check: () => void): Promise<T>;
 }
 
-async function paste(call: Call, services: Services, given: string, submit: boolean, check: (now: PtyDetail) => void) {
-  const text = safeText(given);
-  const masked = await services.terminals.link.call('mask', { text });
-  return services.typist.type(targetOf(call), {
-    from: call.caller.id,
-    signal: call.signal,
-    compose(detail) {
-      check(detail);
-      const clearLine = detail.phase === 'ready' && !detail.unsentBy ? (detail.clearLineKey ?? '') : '';
-      return {
-        data: clearLine + framePaste(text, { ...detail, submit }),
-        record: text ? { text } : { keys: '[enter]' },
-      };
-    },
-    // Anywhere but at the shell's prompt, the text may be a password.
-    commit: ({ phase }) =>
-      call.act({ bytes: Buffer.byteLength(text), submit, text: phase === 'ready' ? masked : null }),
+/** Takes the call's turn at the terminal, and types in the way that fits what runs there by then. */
+export function typeInto<T>(call: Call, { typist, agents }: Services, asCommand: boolean, ways: Ways<T>): Promise<T> {
+  const terminal = targetOf(call);
+  const { id } = terminal;
+  const meantForAgent = agents.takesForAgent(terminal, call.from);
+  const check = (): void => {
+    if (agents.of(terminal))
+      throw new Refusal('StateUnknown', `An agent has just started in ${id}. Make the call again.`);
+    if (terminal.sensed?.state !== 'blocked' || asCommand) return;
+    throw new Refusal(
+      'PromptStanding',
+      `${id} reports a prompt. Look with terminal_read; a supervisor can use asCommand.`,
+    );
+  };
+  return typist.inTurn(terminal, async () => {
+    await typist.steady(terminal, call);
+    await typist.look(terminal);
+    const agent = agents.of(terminal);
+    if (agent) return ways.agent({ typist, terminal, agent, hand: call });
+    agents.shownTo(terminal, call.from);
+    if (meantForAgent) throw agentHasExited(id);
+    return ways.other(check);
   });
 }
 
@@ -65,87 +70,98 @@ const send = declare({
   name: 'terminal_send',
   alias: 'send',
   description:
-    'Pastes text into a terminal and presses Enter. For a shell command whose result you need, use terminal_run. ' +
-    'Pass the cursor to terminal_wait or terminal_read to see what follows.',
-  returns: '`{delivery, cursor}`. `delivery` is `submitted`, or `typed` without the Enter',
+    'Gives an agent a prompt, or pastes text into any program, and presses Enter. For a shell command use terminal_run. ' +
+    'Then call terminal_wait with the cursor.',
+  returns:
+    '`{delivery, cursor, note?}`. `delivery` is `accepted` (an agent took it), `submitted` (Enter was pressed), `typed` (it was not) or `unknown`',
   parameters: {
     id: terminalId,
     text: z.string().describe('No control characters but tab and newline'),
     submit: z.boolean().default(true).describe('Press Enter after it'),
+    whenIdle: z.boolean().default(false).describe("Wait for a working agent's turn to end"),
     asCommand,
-    timeoutMs: approvalMs,
+    timeoutMs,
   },
   positional: ['id', 'text'],
   effect: 'acts',
   targets: byId,
   consent: ({ text }, call, services) => consentToTyping(call, services, text),
-  async handle({ text, submit }, call, services) {
+  async handle(params, call, services) {
+    const { text, submit } = params;
+    const target = targetOf(call);
     if (!text && !submit) throw new Refusal('BadParams', 'There is nothing to send: no text, and no Enter.');
-    const cursor = await paste(call, services, text, submit, (detail) => {
-      if ((detail.unsentBy ?? call.caller.id) !== call.caller.id) refuseUnsent(detail);
+    const sent = await typeInto(call, services, params.asCommand, {
+      agent: (desk) => sendToAgent(desk, params),
+      other: async (check) => {
+        check();
+        const cursor = await pasteInto(services.typist, target, call, params, (detail) => {
+          check();
+          refuseOthersText(detail, call.from);
+        });
+        return { delivery: submit ? 'submitted' : 'typed', cursor };
+      },
     });
-    return { delivery: submit ? 'submitted' : 'typed', cursor: joinCursor([[targetOf(call).id, cursor]]) };
+    return { ...sent, cursor: joinCursor([[target.id, sent.cursor]]) };
   },
+});
+
+const keyName = z.string().superRefine((name, context) => {
+  const message = keyFault(name);
+  if (message) context.addIssue({ code: 'custom', message });
 });
 
 const key = declare({
   name: 'terminal_key',
   alias: 'key',
-  description: 'Presses keys in a terminal, in order.',
+  description: 'Presses keys in a terminal, in order. An agent takes only escape and ctrl+c, which interrupt it.',
   returns: '`{cursor}`',
   parameters: {
     id: terminalId,
     keys: z
-      .array(z.string().max(64))
+      .array(keyName)
       .min(1)
       .max(LIMITS.keysPerCall)
-      .describe('Such as enter, escape, tab, up, pagedown, f1, q, ctrl+c, alt+b or shift+tab'),
+      .describe('Such as enter, escape, up, f1, q, ctrl+c or shift+tab'),
     asCommand,
-    timeoutMs: approvalMs,
+    timeoutMs,
   },
   positional: ['id', 'keys'],
   effect: 'acts',
   targets: byId,
   consent: ({ keys }, call, services) => consentToTyping(call, services, `the keys ${keys.join(' ')}`),
-  async handle(params, call, { typist }) {
+  async handle(params, call, services) {
     const target = targetOf(call);
     const keys = params.keys.map(parseKey);
-    const names = keys.map(({ name }) => `[${name}]`).join(' ');
-    const cursor = await typist.type(target, {
-      from: call.caller.id,
-      signal: call.signal,
-      urgent: keys.every((pressed) => pressed.bytes(false) === INTERRUPT),
-      compose: ({ applicationCursor }) => ({
-        data: keys.map((pressed) => pressed.bytes(applicationCursor)).join(''),
-        record: { keys: names },
-      }),
-      commit: () => call.act({ keys: names }),
-    });
+    const onlyStops = keys.every((pressed) => ['\x1b', INTERRUPT].includes(pressed.bytes(false)));
+    const press = (check?: () => void) => pressIn(services.typist, target, call, keys, check);
+    // A start-up file that hangs keeps every other job waiting, and this is the way out.
+    const urgent = onlyStops && target.status?.phase === 'starting' && !services.agents.of(target);
+    const cursor = await (urgent
+      ? press()
+      : typeInto(call, services, params.asCommand || onlyStops, {
+          agent: (desk) => pressInAgent(desk, keys, params.asCommand),
+          other: press,
+        }));
     return { cursor: joinCursor([[target.id, cursor]]) };
   },
 });
 
-function checkAtPrompt(detail: PtyDetail): void {
-  const { id, phase } = detail;
-  if (phase === 'ready') return detail.unsentBy ? refuseUnsent(detail) : undefined;
-  const why =
-    phase === 'none' || phase === 'starting'
-      ? 'shows no shell with shell integration. Use terminal_send and terminal_wait'
-      : phase === 'incomplete'
-        ? 'is in the middle of a command line. terminal_key with ctrl+c clears it'
-        : 'is running a command. Use terminal_wait until command first, or terminal_send to answer it';
-  throw new Refusal('NotAtShell', `${id} ${why}.`);
-}
-
-/** An open quote would leave the shell waiting for more, so the line is taken back. */
-async function cancelIncomplete(call: Call, { typist }: Services): Promise<never> {
-  await typist.type(targetOf(call), {
-    from: call.caller.id,
-    signal: call.signal,
-    compose: () => ({ data: INTERRUPT, record: { keys: '[ctrl+c]' } }),
-    commit: () => call.act(),
-  });
-  throw new Refusal('BadParams', 'The command is incomplete, as with an open quote, so it was cancelled with Ctrl-C.');
+async function outputOf(since: string, call: Call, { terminals, typist }: Services): Promise<object> {
+  const target = targetOf(call);
+  const { id } = target;
+  const { outcome, exitCode, text, truncated, cursor } = await withDeadline(call.msLeft(), call.signal, (signal) =>
+    terminals.link.call('output', { id, since }, signal),
+  );
+  if (outcome !== 'incomplete') {
+    return { done: outcome === 'ended', exitCode, output: text, truncated, cursor: joinCursor([[id, cursor]]) };
+  }
+  // An open quote would leave the shell waiting for more, so the line is taken back.
+  await typist.inTurn(target, () => pressIn(typist, target, call, [parseKey('ctrl+c')]));
+  throw new Refusal(
+    'BadParams',
+    'The command is incomplete, as with an open quote, so it was cancelled with Ctrl-C. Whole lines before that one ' +
+      `may have run: terminal_read since ${joinCursor([[id, since]])} shows them.`,
+  );
 }
 
 const run = declare({
@@ -163,14 +179,17 @@ const run = declare({
   targets: byId,
   consent: ({ command }, call, services) => consentToTyping(call, services, command),
   async handle({ command }, call, services) {
-    const { id } = targetOf(call);
-    const since = await paste(call, services, command, true, checkAtPrompt);
-    const { outcome, exitCode, text, truncated, cursor } = await withDeadline(call.msLeft(), call.signal, (signal) =>
-      services.terminals.link.call('output', { id, since }, signal),
-    );
-    if (outcome === 'incomplete') return cancelIncomplete(call, services);
-    return { done: outcome === 'ended', exitCode, output: text, truncated, cursor: joinCursor([[id, cursor]]) };
+    const { typist, agents } = services;
+    const target = targetOf(call);
+    const since = await typist.inTurn(target, async () => {
+      await typist.steady(target, call);
+      return pasteInto(typist, target, call, { text: command, submit: true }, checkAtPrompt);
+    });
+    agents.shownTo(target, call.from);
+    call.keepProgress?.(since);
+    return outputOf(since, call, services);
   },
+  resume: outputOf,
 });
 
 export const typingTools = [send, key, run];

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type * as z from 'zod';
+import { Waiting } from '../agents/attention';
 import type { Host } from '../host';
 import { Refusal } from '../protocol/refusal';
 import { parseParams } from '../server/params';
@@ -7,6 +8,10 @@ import { Terminal } from '../terminals/terminal';
 import { rowDescription } from './labels';
 import { plainText } from './plainText';
 import type { Tabs } from './tabs';
+
+/** A button in the view's title is handed the focused row, which is no request. */
+export const isRow = (given: unknown): boolean =>
+  given instanceof Terminal || given instanceof Waiting || typeof given === 'symbol' || 'summary' in Object(given);
 
 export type ChooseTerminals = (args: unknown[], title: string, options?: { orClosed?: boolean }) => Promise<Terminal[]>;
 

@@ -1,3 +1,4 @@
+import type { Prompt } from '../agents/prompts';
 import { PERSON } from '../marks/marks';
 import { oneLine } from '../protocol/text';
 import type { Terminal } from '../terminals/terminal';
@@ -7,9 +8,12 @@ import { plainText } from './plainText';
 const GLYPHS = { none: '', watched: '◉ ', supervisor: '★ ' };
 const SHIELD_GLYPH = '⊘ ';
 
-function stateWords({ state, status }: Terminal): string {
+function stateWords({ state, status, sensed }: Terminal): string {
   if (status?.exit) return `exited ${status.exit.code}`;
-  return state === 'unknown' ? 'running' : state;
+  if (sensed?.resetsAt)
+    return `limited until ${new Date(sensed.resetsAt).toLocaleTimeString(undefined, { timeStyle: 'short' })}`;
+  if (state !== 'unknown') return state;
+  return sensed?.starting ? 'starting' : sensed?.cli ? state : 'running';
 }
 
 function markWords({ record }: Terminal): string[] {
@@ -18,7 +22,7 @@ function markWords({ record }: Terminal): string[] {
 
 export function tabName(terminal: Terminal): string {
   const { name, mark, shielded } = terminal.record;
-  const words = [...markWords(terminal), stateWords(terminal)];
+  const words = [stateWords(terminal), ...markWords(terminal)];
   return `${shielded ? SHIELD_GLYPH : ''}${GLYPHS[mark]}${plainText(name)} · ${words.join(' · ')}`;
 }
 
@@ -29,7 +33,14 @@ export function rowDescription(terminal: Terminal): string {
   }
   // Only a worker's prompts are usually answered for it, so elsewhere the switch is named only when it is off.
   const answers = mayAuthorise ? (mark === 'watched' ? ['answers on'] : []) : ['answers off'];
-  return [id, stateWords(terminal), ...markWords(terminal), ...answers].join(' · ');
+  const { cli } = terminal.sensed ?? {};
+  const program = cli && !terminal.record.name.startsWith(cli) ? [cli] : [];
+  return [id, ...program, stateWords(terminal), ...markWords(terminal), ...answers].join(' · ');
+}
+
+/** What a prompt asks, on one line. */
+export function askedFor(prompt: Prompt | null): string {
+  return prompt?.text.trim().replace(/\s*\n\s*/g, ' ⏎ ') ?? 'It needs an answer in its tab.';
 }
 
 /** For a tooltip and a screen reader. */
@@ -43,7 +54,7 @@ export function rowSentences(terminal: Terminal, labelOf: (id: string) => string
   };
   return [
     `${terminal.label}: ${terminal.closed ? 'closed' : stateWords(terminal)}.`,
-    marks[mark],
+    marks[mark] + (terminal.record.preapproved ? " Its use of Termward's tools is pre-approved." : ''),
     shielded ? 'Shielded: no agent can read it or act on it.' : 'Not shielded.',
     `A supervisor ${mayAuthorise ? 'may' : 'may not'} answer its prompts.`,
     `Opened by ${who(openedBy)}${terminal.status ? `, now in ${terminal.status.cwd}` : ''}.`,

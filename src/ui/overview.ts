@@ -32,6 +32,7 @@ export class Overview implements vscode.Disposable {
     const events = [
       host.terminals.onDidChange,
       host.approvals.onDidChange,
+      host.attention.onDidChange,
       host.lease.onDidChange,
       host.onDidChangeRules,
     ];
@@ -51,12 +52,13 @@ export class Overview implements vscode.Disposable {
   }
 
   private refresh(): void {
-    const { terminals, approvals, lease } = this.host;
-    const { waiting } = approvals;
+    const { terminals, approvals, attention, lease } = this.host;
+    const waiting = [...approvals.waiting, ...attention.due];
+    const prompts = attention.all.map(({ prompt, due }) => [prompt, due]);
     const paused = lease.state !== 'elsewhere' && this.host.paused;
     // Each key that starts a draft is a change too, and redrawing for it would close the person's hovers.
     const rows = terminals.open.map((terminal) => [terminal.record, rowDescription(terminal), terminal.status?.cwd]);
-    const picture = JSON.stringify([rows, waiting.map(({ id }) => id), lease.state, paused]);
+    const picture = JSON.stringify([rows, prompts, approvals.waiting.map(({ id }) => id), lease.state, paused]);
     if (picture === this.drawn) return;
     this.drawn = picture;
 

@@ -7,6 +7,15 @@ import { plainText } from './plainText';
 const REPEAT_MS = 60_000;
 const TOKENS_ONLY = 'termward.windows.tokensOnly';
 
+/** A message that names its cure gets a button for it. */
+const REMEDIES = [
+  { named: TOKENS_ONLY, button: 'Open Setting', command: ['workbench.action.openSettings', TOKENS_ONLY] },
+  { named: 'Take Over Terminals', button: 'Take Over', command: ['termward.takeOver'] },
+  { named: '', button: 'Show Log', command: ['termward.showLog'] },
+] as const;
+
+const remedyFor = (message: string) => REMEDIES.find(({ named }) => message.includes(named)) ?? REMEDIES[2];
+
 /** The log channel, and notifications for what the person must know. */
 export class WindowReporter implements Reporter, vscode.Disposable {
   readonly channel = vscode.window.createOutputChannel('Termward', { log: true });
@@ -25,11 +34,11 @@ export class WindowReporter implements Reporter, vscode.Disposable {
     this.recent.add(message);
     setTimeout(() => this.recent.delete(message), REPEAT_MS).unref();
     this.channel.error(oneLine(message));
-    const action = message.includes(TOKENS_ONLY) ? 'Open Setting' : 'Show Log';
-    void vscode.window.showErrorMessage(plainText(message), action).then((chosen) => {
-      if (chosen === 'Show Log') this.channel.show();
-      else if (chosen) void vscode.commands.executeCommand('workbench.action.openSettings', TOKENS_ONLY);
-    });
+    const { button, command } = remedyFor(message);
+    const [name, ...args] = command;
+    void vscode.window
+      .showErrorMessage(plainText(message), button)
+      .then((chosen) => chosen && vscode.commands.executeCommand(name, ...args));
   }
 
   /** For work that nobody awaits. */
@@ -37,9 +46,9 @@ export class WindowReporter implements Reporter, vscode.Disposable {
     work.then(undefined, (error: unknown) => this.problem(messageOf(error)));
   }
 
-  /** A failed command shows its own message. This adds the button for the one failure that a setting mends. */
+  /** A failed command shows its own message. This adds the button for one that has a cure. */
   offerRemedy(error: unknown): void {
-    if (messageOf(error).includes(TOKENS_ONLY)) this.problem(messageOf(error));
+    if (remedyFor(messageOf(error)).named) this.problem(messageOf(error));
   }
 
   dispose(): void {

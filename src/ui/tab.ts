@@ -2,14 +2,25 @@ import * as vscode from 'vscode';
 import type { Host } from '../host';
 import { PERSON } from '../marks/marks';
 import type { Size } from '../screen/emulator';
+import { nameRefusal } from '../terminals/names';
 import type { Terminal } from '../terminals/terminal';
 import { quoteIfDroppedPath } from './droppedPath';
 import { tabName } from './labels';
 
 /** A quick command would make the name flicker. */
 const RENAME_MS = 120;
+/** What the Shift+Enter keybinding sends, as the kitty keyboard protocol does. */
+const SHIFT_ENTER = '\x1b[13;2u';
+
+/** A tab that opens out of sight is given this size, and VS Code may never say what it has once it is shown. */
+const PLACEHOLDER_SIZE = { cols: 80, rows: 30 };
+const SIZE_QUERY = '\x1b[18t';
+const SIZE_REPLY = /^\x1b\[8;(\d+);(\d+)t$/;
+const SIZE_POLL_MS = 300;
 
 const sizeOf = ({ columns, rows }: vscode.TerminalDimensions): Size => ({ cols: columns, rows });
+const isPlaceholder = (size?: Size): boolean =>
+  !size || (size.cols === PLACEHOLDER_SIZE.cols && size.rows === PLACEHOLDER_SIZE.rows);
 
 /** A terminal's tab. It holds no state: the keeper feeds it, and gets its keys. */
 export class Tab implements vscode.Pseudoterminal {
@@ -25,30 +36,35 @@ export class Tab implements vscode.Pseudoterminal {
   private readonly renamed = new vscode.EventEmitter<string>();
   readonly onDidChangeName = this.renamed.event;
 
-  private opened?: (size: Size | undefined) => void;
+  private opened?: () => void;
   private size?: Size;
+  private sizePoll?: NodeJS.Timeout;
+  private sizeRepliesOwed = 0;
   private typedEarly = '';
   private attached = false;
   private gone = false;
   private exitShown = false;
-  private reopened = false;
   private renaming?: NodeJS.Timeout;
 
   /** A new terminal starts only when its tab has opened, so that its first prompt is drawn at the right width. */
   constructor(
     private readonly host: Host,
-    private readonly source: Terminal | ((size?: Size) => Promise<Terminal>),
+    private readonly source: Terminal | Promise<(size?: Size) => Promise<Terminal>>,
   ) {
-    if (typeof source !== 'function') this.terminal = source;
-    this.ready = new Promise<Size | undefined>((resolve) => (this.opened = resolve))
-      .then((size) => (typeof source === 'function' ? source(size) : source))
+    if (!(source instanceof Promise)) this.terminal = source;
+    const opened = new Promise<void>((resolve) => (this.opened = resolve));
+    this.ready = Promise.all([source, opened])
+      .then(([start]) => (typeof start === 'function' ? start(this.size) : start))
       .then((terminal) => this.attach(terminal));
-    this.ready.catch(() => this.ended.fire());
+    this.ready.catch(() => opened.then(() => this.ended.fire()));
   }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {
     this.size = dimensions && sizeOf(dimensions);
-    this.opened?.(this.size);
+    if (isPlaceholder(this.size)) this.sizePoll = setInterval(() => this.askSize(), SIZE_POLL_MS);
+    // Given up before it had opened.
+    if (this.gone) this.retire();
+    this.opened?.();
   }
 
   close(): void {
@@ -58,21 +74,33 @@ export class Tab implements vscode.Pseudoterminal {
     this.attached = false;
     this.gone = true;
     clearTimeout(this.renaming);
+    clearInterval(this.sizePoll);
+  }
+
+  /** Closes the tab, and leaves its terminal running. */
+  retire(): void {
+    this.close();
+    this.ended.fire();
   }
 
   handleInput(data: string): void {
-    if (!this.attached || !this.terminal) this.typedEarly += data;
-    else if (!this.terminal.closed) {
-      const { id, program } = this.terminal.record;
-      this.host.terminals.link.tell('input', { id, data: quoteIfDroppedPath(data, program) });
+    const { terminal, host } = this;
+    const [, rows, columns] = (this.sizeRepliesOwed && SIZE_REPLY.exec(data)) || [];
+    if (rows && columns) {
+      this.sizeRepliesOwed--;
+      this.setDimensions({ rows: Number(rows), columns: Number(columns) });
+    } else if (!this.attached || !terminal) {
+      this.typedEarly += data;
+    } else {
+      const newline = data === SHIFT_ENTER ? host.agents.of(terminal)?.adapter.newline : undefined;
+      host.opener.input(terminal, newline ?? quoteIfDroppedPath(data, terminal.record.program));
     }
   }
 
   setDimensions(dimensions: vscode.TerminalDimensions): void {
     this.size = sizeOf(dimensions);
-    if (!this.attached || !this.terminal || this.terminal.closed) return;
-    this.host.usualSize = this.size;
-    this.host.terminals.link.tell('resize', { id: this.terminal.id, ...this.size });
+    if (!isPlaceholder(this.size)) clearInterval(this.sizePoll);
+    if (this.attached) this.resize();
   }
 
   write(data: string): void {
@@ -83,33 +111,61 @@ export class Tab implements vscode.Pseudoterminal {
   refresh(): void {
     const { terminal } = this;
     if (!terminal || !this.attached) return;
-    const { exit } = terminal.status ?? {};
     if (terminal.closed) return this.ended.fire();
-    if (exit && !this.exitShown) {
-      this.exitShown = true;
-      // The person's own tab closes as an ordinary one does. A worker's stays, so that its last words can be read.
-      if (terminal.record.openedBy === PERSON && !terminal.closing && !this.reopened) this.ended.fire(exit.code);
-      else this.write(`\r\n\x1b[0;2m[exited with code ${exit.code}]\x1b[0m\x1b[?25l`);
+    const { exit } = terminal.status ?? {};
+    if (exit && !this.exitShown && !terminal.closing) {
+      // The person's own shell closes as an ordinary one does. Anything else stays, so that its last words can be read.
+      if (terminal.record.openedBy === PERSON && terminal.record.defaultShell) this.ended.fire(exit.code);
+      else this.showExit(exit.code);
     }
     this.renaming ??= setTimeout(() => {
       this.renaming = undefined;
+      this.adoptTabRename(terminal);
       this.renamed.fire(tabName(terminal));
     }, RENAME_MS);
   }
 
   private async attach(terminal: Terminal): Promise<Terminal> {
     this.terminal = terminal;
-    this.reopened = terminal === this.source && !terminal.running;
     if (this.gone) return terminal;
-    const { link } = this.host.terminals;
-    if (this.size) link.tell('resize', { id: terminal.id, ...(this.host.usualSize = this.size) });
-    const shown = link.call('attach', { id: terminal.id });
+    const reopened = terminal === this.source ? terminal.status?.exit : undefined;
+    this.resize();
+    const shown = this.host.terminals.link.call('attach', { id: terminal.id });
     this.attached = true;
+    this.exitShown = Boolean(reopened);
     if (this.typedEarly) this.handleInput(this.typedEarly);
     this.typedEarly = '';
     await shown;
+    if (reopened) this.showExit(reopened.code);
     this.renamed.fire(tabName(terminal));
     this.refresh();
     return terminal;
+  }
+
+  private resize(): void {
+    const { size, terminal, host } = this;
+    if (!size || !terminal || terminal.closed) return;
+    if (!isPlaceholder(size)) host.usualSize = size;
+    host.terminals.link.tell('resize', { id: terminal.id, ...size });
+  }
+
+  private askSize(): void {
+    if (!this.attached || this.sizeRepliesOwed || vscode.window.activeTerminal !== this.view) return;
+    this.sizeRepliesOwed++;
+    this.write(SIZE_QUERY);
+  }
+
+  private showExit(code: number): void {
+    this.exitShown = true;
+    this.write(`\r\n\x1b[0;2m[exited with code ${code}]\x1b[0m\x1b[?25l`);
+  }
+
+  /** VS Code's own Rename tells nobody, and would be undone by the next change of state. */
+  private adoptTabRename(terminal: Terminal): void {
+    const { name, creationOptions } = this.view ?? {};
+    if (!name || name === creationOptions?.name || name === terminal.record.name) return;
+    // Termward's own tab names are never valid as a terminal's.
+    if (!terminal.closed && !nameRefusal(name, this.host.terminals.namesBut(terminal)))
+      this.host.terminals.rename(terminal, name);
   }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Host, PersonsRequest } from '../host';
 import { PERSON } from '../marks/marks';
+import type { Size } from '../screen/emulator';
 import { newNonce } from '../terminals/launchPlan';
 import type { Terminal } from '../terminals/terminal';
 import { tabName } from './labels';
@@ -11,9 +12,14 @@ import { Tab } from './tab';
 
 export type Location = 'panel' | 'editor' | 'split';
 
+/** VS Code 1.99 has no `shellIntegrationNonce`, and does without it. */
+type TabOptions = vscode.ExtensionTerminalOptions & { pty: Tab; shellIntegrationNonce?: string };
+
 const ICON = new vscode.ThemeIcon('terminal');
 /** Showing one terminal hides another, which would cut off a person who is typing there. */
-const TYPING_MS = 10_000;
+const TYPING_MS = 60_000;
+const ANNOUNCE_MS = 10_000;
+const WINDOW_START_MS = 3000;
 
 /** Gives each terminal a tab, and keeps the two in step. */
 export class Tabs implements vscode.Disposable {
@@ -21,6 +27,8 @@ export class Tabs implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   private readonly greeted = new WeakSet<Terminal>();
   private readonly awaitingSplit = new Set<vscode.ExtensionTerminalOptions>();
+  private startEndsAt = performance.now() + WINDOW_START_MS;
+  private agentIsActive = false;
   private readonly announced = new Set<Terminal>();
 
   constructor(
@@ -33,8 +41,10 @@ export class Tabs implements vscode.Disposable {
       host.terminals.onDidChange((terminal) => {
         if (terminal.record.openedBy !== PERSON) this.greet(terminal);
         this.tabOf(terminal.id)?.refresh();
+        this.noteActive();
       }),
       host.onDidAskToShow(({ terminal, by }) => reporter.watch(this.bringToAttention(terminal, by))),
+      vscode.window.onDidChangeActiveTerminal(() => this.noteActive()),
       vscode.window.onDidOpenTerminal((view) => this.opened(view)),
       vscode.window.onDidCloseTerminal((view) => this.closed(view)),
     ];
@@ -45,9 +55,10 @@ export class Tabs implements vscode.Disposable {
     return this.tabShownBy(vscode.window.activeTerminal)?.terminal;
   }
 
+  /** The tab comes first, so that keys typed at once go to it and not to the terminal before. */
   async open(request: PersonsRequest, location?: Location): Promise<Terminal> {
     const cwd = request.cwd ?? (location === 'split' ? this.active?.status?.cwd : undefined);
-    const options = await this.optionsForNew({ ...request, cwd });
+    const options = this.optionsForNew({ ...request, cwd });
     if (location === 'split' && (await this.split(options))) return options.pty.ready;
     const places = { panel: vscode.TerminalLocation.Panel, editor: vscode.TerminalLocation.Editor, split: undefined };
     options.pty.view = vscode.window.createTerminal({ ...options, location: location && places[location] });
@@ -56,10 +67,15 @@ export class Tabs implements vscode.Disposable {
   }
 
   /** For the terminal's profile menu, where VS Code makes the tab itself. */
-  async profile(): Promise<vscode.TerminalProfile> {
+  profile(): vscode.TerminalProfile {
     const [prepared] = this.awaitingSplit;
     if (prepared && this.awaitingSplit.delete(prepared)) return new vscode.TerminalProfile(prepared);
-    const options = await this.optionsForNew({});
+    // A window that starts with its panel open asks for a terminal, since it cannot know of those that have survived.
+    const survivor =
+      performance.now() < this.startEndsAt ? [...this.tabs].find(({ terminal }) => terminal?.running) : undefined;
+    this.startEndsAt = 0;
+    survivor?.retire();
+    const options = survivor?.terminal ? this.optionsFor(survivor.terminal) : this.optionsForNew({});
     this.reporter.watch(options.pty.ready);
     return new vscode.TerminalProfile(options);
   }
@@ -80,22 +96,25 @@ export class Tabs implements vscode.Disposable {
     return !this.awaitingSplit.delete(options);
   }
 
-  private async optionsForNew(request: PersonsRequest) {
+  private optionsForNew(request: PersonsRequest): TabOptions {
+    this.host.lease.refuseIfElsewhere();
+    this.startEndsAt = 0;
     const nonce = newNonce();
-    const start = await this.host.prepare({ ...request, nonce });
-    const pty = new Tab(this.host, async (size) => {
+    const starter = this.host.prepare({ ...request, nonce }).then((start) => async (size?: Size) => {
       const terminal = await start(size);
       this.greeted.add(terminal);
       return terminal;
     });
+    return this.options(new Tab(this.host, starter), plainText(request.name ?? 'Termward'), nonce);
+  }
+
+  private optionsFor(terminal: Terminal): TabOptions {
+    return this.options(new Tab(this.host, terminal), tabName(terminal), terminal.status?.nonce);
+  }
+
+  private options(pty: Tab, name: string, shellIntegrationNonce: string | undefined): TabOptions {
     this.tabs.add(pty);
-    return {
-      name: plainText(request.name ?? 'Termward'),
-      pty,
-      iconPath: ICON,
-      isTransient: true,
-      shellIntegrationNonce: nonce,
-    };
+    return { name, pty, iconPath: ICON, isTransient: true, shellIntegrationNonce };
   }
 
   /** A terminal that an agent opened, or that outlived a reload, gets its tab without being brought to the front. */
@@ -106,17 +125,16 @@ export class Tabs implements vscode.Disposable {
   }
 
   private addTab(terminal: Terminal): Tab {
-    const pty = new Tab(this.host, terminal);
-    const options = {
-      name: tabName(terminal),
-      pty,
-      iconPath: ICON,
-      isTransient: true,
-      shellIntegrationNonce: terminal.status?.nonce,
-    };
-    this.tabs.add(pty);
-    pty.view = vscode.window.createTerminal({ ...options, location: vscode.TerminalLocation.Panel });
-    return pty;
+    const options = this.optionsFor(terminal);
+    options.pty.view = vscode.window.createTerminal({ ...options, location: vscode.TerminalLocation.Panel });
+    return options.pty;
+  }
+
+  private noteActive(): void {
+    const isAgent = Boolean(this.active?.sensed?.cli);
+    if (isAgent !== this.agentIsActive)
+      void vscode.commands.executeCommand('setContext', 'termward.agentActive', isAgent);
+    this.agentIsActive = isAgent;
   }
 
   private opened(view: vscode.Terminal): void {
@@ -143,12 +161,14 @@ export class Tabs implements vscode.Disposable {
     const { active } = this;
     const [detail] =
       active && !active.closed ? await this.host.terminals.link.call('inspect', { ids: [active.id] }) : [];
-    const mayBeTyping = active ? (detail?.sincePersonMs ?? Infinity) < TYPING_MS : activeTerminal !== undefined;
+    const mayBeTyping = active
+      ? active.draft || (detail?.sincePersonMs ?? Infinity) < TYPING_MS
+      : activeTerminal !== undefined;
     if (!mayBeTyping && !terminal.closed) this.show(terminal, { preserveFocus: true });
 
     if (this.announced.has(terminal)) return;
     this.announced.add(terminal);
-    setTimeout(() => this.announced.delete(terminal), TYPING_MS).unref();
+    setTimeout(() => this.announced.delete(terminal), ANNOUNCE_MS).unref();
     const message = plainText(`${by.label} asks you to look at ${terminal.label}.`);
     if ((await vscode.window.showInformationMessage(message, 'Go to Terminal')) && !terminal.closed)
       this.show(terminal);

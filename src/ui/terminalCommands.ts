@@ -4,9 +4,9 @@ import type { Host } from '../host';
 import { type Mark, MARKS, PERSON } from '../marks/marks';
 import { parseParams } from '../server/params';
 import { nameRefusal } from '../terminals/names';
-import { Terminal } from '../terminals/terminal';
+import type { Terminal } from '../terminals/terminal';
 import { osString } from '../tools/declare';
-import { givenOrPicked, terminalChooser } from './choosing';
+import { givenOrPicked, isRow, terminalChooser } from './choosing';
 import type { Commands } from './commands';
 import { plainText } from './plainText';
 import type { Location, Tabs } from './tabs';
@@ -36,6 +36,7 @@ export interface TerminalCommandParts {
   tabs: Tabs;
   transcripts: TranscriptTabs;
   opened(): void;
+  appointed(terminal: Terminal): void;
 }
 
 export function terminalCommands(parts: TerminalCommandParts): Commands {
@@ -43,9 +44,7 @@ export function terminalCommands(parts: TerminalCommandParts): Commands {
   const choose = terminalChooser(host, tabs);
 
   async function open(given: unknown, place?: Location): Promise<{ id: string }> {
-    // A button in the view's title is handed the focused row.
-    const isRow = given instanceof Terminal || typeof given === 'symbol' || 'summary' in Object(given);
-    const { location = place, ...request } = parseParams('termward.open', openRequest, isRow ? {} : given);
+    const { location = place, ...request } = parseParams('termward.open', openRequest, isRow(given) ? {} : given);
     const { id } = await tabs.open(request, location);
     parts.opened();
     return { id };
@@ -70,7 +69,12 @@ export function terminalCommands(parts: TerminalCommandParts): Commands {
       if (terminal && value !== undefined) set(terminal, value);
     };
 
-  const mark = (terminal: Terminal, value: Mark): void => host.mark(terminal, value);
+  const mark = (terminal: Terminal, value: Mark): void => {
+    const before = terminal.record.mark;
+    host.mark(terminal, value);
+    if (value === 'supervisor' && before !== value) parts.appointed(terminal);
+  };
+  const preapprove = (terminal: Terminal, preapproved: boolean): void => host.setSwitches(terminal, { preapproved });
   const shield = (terminal: Terminal, shielded: boolean): void => host.setSwitches(terminal, { shielded });
   const allow = (terminal: Terminal, mayAuthorise: boolean): void => host.setSwitches(terminal, { mayAuthorise });
 
@@ -90,7 +94,7 @@ export function terminalCommands(parts: TerminalCommandParts): Commands {
     open: (request) => open(request),
     openInEditor: (request) => open(request, 'editor'),
     openSplit: (request) => open(request, 'split'),
-    openSupervisor: () => open({ mark: 'supervisor' }),
+    openSupervisor: async () => parts.appointed(await tabs.open({ mark: 'supervisor' })),
     openHere: (folder) => open(folder instanceof vscode.Uri ? { cwd: folder.fsPath } : {}),
     show: forEach('Show Terminal', (terminal) => tabs.show(terminal)),
     close: forEach('Close Terminal', (terminal) => host.terminals.close(terminal, PERSON)),
@@ -104,6 +108,14 @@ export function terminalCommands(parts: TerminalCommandParts): Commands {
     mark: setter('Mark', z.enum(MARKS), MARK_CHOICES, mark),
     shield: setter('Shield', z.boolean(), onOrOff('Shield it', 'Lift the shield'), shield),
     allowAnswers: setter('Answers', z.boolean(), onOrOff('A supervisor may answer', 'Only I answer'), allow),
+    preapprove: setter(
+      'Pre-approve',
+      z.boolean(),
+      onOrOff("Pre-approve Termward's tools", 'Let its CLI ask me'),
+      preapprove,
+    ),
+    preapproveOn: forEach('Pre-approve Tools', (terminal) => preapprove(terminal, true)),
+    preapproveOff: forEach('Stop Pre-approving', (terminal) => preapprove(terminal, false)),
     makeSupervisor: forEach('Make Supervisor', (terminal) => mark(terminal, 'supervisor')),
     watch: forEach('Watch', (terminal) => mark(terminal, 'watched')),
     unmark: forEach('Remove Mark', (terminal) => mark(terminal, 'none')),
@@ -112,4 +124,13 @@ export function terminalCommands(parts: TerminalCommandParts): Commands {
     answersOn: forEach('Let Supervisors Answer', (terminal) => allow(terminal, true)),
     answersOff: forEach('Stop Supervisors Answering', (terminal) => allow(terminal, false)),
   };
+}
+
+/** Without this, the supervisor's CLI asks the person before each send, answer and launch. */
+export async function offerPreapproval(host: Host, terminal: Terminal): Promise<void> {
+  const question = plainText(
+    `${terminal.label} is a supervisor. May its agent use Termward's tools without asking you each time?`,
+  );
+  if ((await vscode.window.showInformationMessage(question, 'Pre-approve', 'No')) !== 'Pre-approve') return;
+  host.setSwitches(terminal, { preapproved: true });
 }

@@ -4,10 +4,17 @@ import { isOutput, textOf } from '../store/transcripts/format';
 import type { Page } from '../store/transcripts/pages';
 import { plainText } from './plainText';
 
-export type LineKind = 'output' | 'shielded' | 'sent' | 'note' | 'damaged';
+export type LineKind = 'output' | 'shielded' | 'sent' | 'turn' | 'note' | 'damaged';
 
 /** Each line starts with one of these. Output is indented past them, so it cannot pose as a send or a note. */
-const MARGINS: Record<LineKind, string> = { output: '  ', shielded: '░ ', sent: '▶ ', note: '◆ ', damaged: '▲ ' };
+const MARGINS: Record<LineKind, string> = {
+  output: '  ',
+  shielded: '░ ',
+  sent: '▶ ',
+  turn: '● ',
+  note: '◆ ',
+  damaged: '▲ ',
+};
 const EXCERPT_CHARS = 200;
 const EXCERPT_LEAD_CHARS = 40;
 const NO_TIME = ' '.repeat('2000-01-01 00:00:00'.length);
@@ -26,7 +33,8 @@ export function renderPage({ items, hasEarlier, hasLater }: Page, withTimes: boo
     if (!record) return [{ ...notice('damaged', 'A damaged record is left out here.'), item }];
     const kind = kindOf(record);
     const time = withTimes ? `${localTime(record.at)}  ` : '';
-    const label = 'from' in record ? `${oneLine(record.from)} sent: ` : '';
+    const label =
+      'from' in record ? `${oneLine(record.from)} sent: ` : 'turn' in record ? `${oneLine(record.turn)}: ` : '';
     const body = 'sent' in record && record.sent === null ? '(not recorded: echo was off)' : textOf(record);
     return inertLines(body)
       .split('\n')
@@ -73,7 +81,7 @@ export function describeHit(record: TranscriptRecord, text: string): { label: st
 
 function kindOf(record: TranscriptRecord): LineKind {
   if (isOutput(record)) return record.shielded ? 'shielded' : 'output';
-  return 'note' in record ? 'note' : 'sent';
+  return 'note' in record ? 'note' : 'turn' in record ? 'turn' : 'sent';
 }
 
 function notice(kind: LineKind, text: string): Line {

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
+import { Waiting } from '../agents/attention';
 import type { Host } from '../host';
 import type { Approval } from '../policy/approvals';
 import { type State, Terminal } from '../terminals/terminal';
-import { rowDescription, rowSentences } from './labels';
+import { inertLines, shorten } from '../protocol/text';
+import { askedFor, rowDescription, rowSentences } from './labels';
 import { plainText } from './plainText';
 
 const CLOSED = Symbol('closed terminals');
-export type Row = Terminal | Approval | typeof CLOSED;
+export type Row = Terminal | Approval | Waiting | typeof CLOSED;
 
 const MARK_ICONS = { none: 'terminal', watched: 'eye', supervisor: 'star-full' };
 const STATE_COLOURS: Partial<Record<State, string>> = {
@@ -28,18 +30,19 @@ export class TerminalTree implements vscode.TreeDataProvider<Row> {
   }
 
   getChildren(row?: Row): Row[] {
-    const { terminals, approvals, lease } = this.host;
+    const { terminals, approvals, attention, lease } = this.host;
     if (row === CLOSED) return terminals.closed;
     if (row) return row instanceof Terminal ? this.workersOf(row) : [];
     if (!vscode.workspace.isTrusted || lease.state === 'elsewhere') return [];
     const top = terminals.open.filter((terminal) => !this.supervisorOf(terminal));
     const rank = ({ record }: Terminal): number => (record.mark === 'supervisor' ? 0 : 1);
-    const rows: Row[] = [...approvals.waiting, ...top.sort((a, b) => rank(a) - rank(b))];
+    const rows: Row[] = [...approvals.waiting, ...attention.all, ...top.sort((a, b) => rank(a) - rank(b))];
     return terminals.closed.length ? [...rows, CLOSED] : rows;
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
     if (row instanceof Terminal) return this.terminalItem(row);
+    if (row instanceof Waiting) return this.waitingItem(row);
     if (row !== CLOSED) return this.approvalItem(row);
     return {
       id: 'closed',
@@ -60,11 +63,16 @@ export class TerminalTree implements vscode.TreeDataProvider<Row> {
   }
 
   private terminalItem(terminal: Terminal): vscode.TreeItem {
-    const { name, mark, shielded, mayAuthorise } = terminal.record;
+    const { name, mark, shielded, mayAuthorise, preapproved } = terminal.record;
     const sentences = rowSentences(terminal, (id) => this.host.terminals.find(id)?.label ?? id);
     const colour = STATE_COLOURS[terminal.state];
     const hasWorkers = this.workersOf(terminal).length > 0;
-    const switches = [mark, shielded ? 'shielded' : 'exposed', mayAuthorise ? 'answersOn' : 'answersOff'];
+    const switches = [
+      mark,
+      shielded ? 'shielded' : 'exposed',
+      mayAuthorise ? 'answersOn' : 'answersOff',
+      preapproved ? 'preapproved' : 'asked',
+    ];
     return {
       // VS Code remembers by id whether a row is expanded, and a first worker should be seen.
       id: `${terminal.id}${hasWorkers ? ' with workers' : ''}`,
@@ -83,6 +91,24 @@ export class TerminalTree implements vscode.TreeDataProvider<Row> {
         command: terminal.closed ? 'termward.showTranscript' : 'termward.show',
         arguments: [terminal.id],
       },
+    };
+  }
+
+  private waitingItem({ terminal, prompt, due }: Waiting): vscode.TreeItem {
+    const whose = due ? 'waits for you' : 'waits for its supervisor';
+    const kinds = prompt?.answerable && prompt.kind === 'permission' ? prompt.options.map(({ kind }) => kind) : [];
+    const command = this.host.agents.of(terminal)?.prompts.standing?.shown.command;
+    return {
+      id: `${terminal.id} waiting`,
+      label: plainText(`${terminal.record.name} asks`),
+      description: plainText(shorten(command ?? askedFor(prompt), 200)),
+      tooltip: inertLines(`${terminal.label} ${whose}:\n\n${prompt?.text ?? askedFor(null)}`),
+      accessibilityInformation: { label: plainText(`${terminal.label} ${whose}: ${askedFor(prompt)}`) },
+      iconPath: due
+        ? new vscode.ThemeIcon('bell-dot', new vscode.ThemeColor('list.warningForeground'))
+        : new vscode.ThemeIcon('watch'),
+      contextValue: ['waiting', ...kinds].join(' '),
+      command: { title: 'Show', command: 'termward.show', arguments: [terminal.id] },
     };
   }
 

@@ -56,7 +56,7 @@ for (const { server: version } of RELEASES) {
       await view.says('private', 'shielded');
       await view.press('lead', 'Make Supervisor');
       await view.says('lead', 'supervisor');
-      await page.locator('.tabs-list', { hasText: '★ lead · supervisor · idle' }).waitFor();
+      await page.locator('.tabs-list', { hasText: '★ lead · idle · supervisor' }).waitFor();
     });
 
     it('lets a program there run in, type into, read and open the others', async () => {

@@ -25,15 +25,15 @@ describe('the commands', () => {
     const id = await editor.open({ name: 'w $(bell)', mark: 'watched' });
     const tab = await tabNamed('(bell)');
     const named = (name) => until(() => assert.equal(tab.name.replace('\u200b', '|'), name) ?? true, name);
-    await named('◉ w $|(bell) · watched · idle');
+    await named('◉ w $|(bell) · idle · watched');
     await boss.call('terminal_send', { id, text: 'read -r' });
-    await named('◉ w $|(bell) · watched · working');
+    await named('◉ w $|(bell) · working · watched');
 
     await command('allowAnswers', id, false);
     assert.equal(await boss.reason('terminal_send', { id, text: '', asCommand: true }), 'AuthoriseOff');
     await command('mark', id, 'supervisor');
     await command('shield', id, true);
-    await named('⊘ ★ w $|(bell) · supervisor · shielded · working');
+    await named('⊘ ★ w $|(bell) · working · supervisor · shielded');
     assert.equal(await boss.reason('terminal_read', { id }), 'Shielded');
 
     const { socket, stateDir, keeperPid } = await command('status');

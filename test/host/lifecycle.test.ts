@@ -73,7 +73,7 @@ describe('the life of terminals', () => {
     const boss = await rig.caller('supervisor', { name: 'boss' });
     const REFUSED = [
       [{ name: 'boss' }, 'NameTaken'],
-      ...['t7', 'T7', '', ' a', 'a\x1b[2J', 'x'.repeat(65)].map((name) => [{ name }, 'BadParams']),
+      ...['t7', 'T7', '★ boss', '', ' a', 'a\x1b[2J', 'x'.repeat(65)].map((name) => [{ name }, 'BadParams']),
       [{ cwd: 'missing' }, 'CannotStart'],
       [{ command: ['no-such-program'] }, 'CannotStart'],
       [{ command: ['ls -l'] }, 'CannotStart'],
@@ -128,14 +128,43 @@ describe('the life of terminals', () => {
     assert.deepEqual(await again.call('terminal_close', closing), await again.call('terminal_close', closing));
   });
 
-  it('does not repeat a call that a reload cut off', async () => {
+  it('goes on with a call that a reload cut off, and does not run it again', async () => {
     const rig = await newRig();
-    const [boss, shell] = [await rig.caller(), await rig.open()];
-    const call = { id: shell.id, command: 'echo begun; read -r', key: 'k' };
+    const [boss, plain, shell] = [await rig.caller(), await rig.caller('none'), await rig.open()];
+    const { id } = shell;
+    const call = { id, command: 'echo begun; read -r; (exit 5)', key: 'k' };
     boss.request('terminal_run', call).catch(() => {});
-    await rig.shows(shell, '^begun');
+    plain.request('become_supervisor', { key: 'k' }).catch(() => {});
+    await Promise.all([rig.shows(shell, '^begun'), rig.approval()]);
+    assert.equal((await boss.call('terminal_run', { ...call, timeoutMs: 0 })).done, false);
+    assert.equal(await boss.reason('terminal_run', { ...call, command: 'true' }), 'BadParams');
+
     await rig.reload();
-    assert.equal(await (await rig.connect(boss.terminal)).reason('terminal_run', call), 'OutcomeUnknown');
+    const again = await rig.connect(boss.terminal);
+    await again.call('terminal_send', { id, text: '' });
+    const { exitCode, output } = await again.call('terminal_run', call);
+    assert.deepEqual([exitCode, output], [5, 'begun\n\n']);
+    const asking = (await rig.connect(plain.terminal)).call('become_supervisor', { key: 'k' });
+    rig.host.decide((await rig.approval()).id, true);
+    assert.equal((await asking).mark, 'supervisor');
+  });
+
+  it('ends a job that ignores the hang-up, and closes no terminal that the person is using or has promoted', async () => {
+    const rig = await newRig();
+    const boss = await rig.caller();
+    const [{ id }, used, promoted] = await Promise.all([1, 2, 3].map(() => boss.call('terminal_open')));
+    await boss.call('terminal_send', { id, text: `sh -c 'trap "" HUP; echo job $$; exec sleep 600'` });
+    await rig.shows({ id }, '^job \\d+\n');
+    const job = Number(/^job (\d+)/m.exec((await boss.call('terminal_read', { id })).text)[1]);
+    await boss.call('terminal_close', { id });
+    await rig.type(used, 'e');
+    assert.equal(await boss.reason('terminal_close', { id: used.id }), 'UserPresent');
+    rig.host.mark(rig.host.terminals.find(promoted.id), 'supervisor');
+    assert.equal(await boss.reason('terminal_close', { id: promoted.id }), 'UserTerminal');
+    await until(
+      () => !listProcesses().some(({ pid, command }) => pid === job && command.includes('600')),
+      'the job to end',
+    );
   });
 
   it('lets one window at a time serve the same socket', async () => {

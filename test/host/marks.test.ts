@@ -121,6 +121,25 @@ describe('marks', () => {
     assert.deepEqual(await attempts(shell), Array(3).fill('ApprovalPending'));
   });
 
+  it('count as they are when a call gets its turn, and keep a request through a change that does not touch it', async () => {
+    const rig = await newRig({ bashrc: 'until [ -e go ]; do :; done' });
+    const [boss, caller] = [await rig.caller(), await rig.caller('none')];
+    const { id } = await boss.call('terminal_open', { watch: false });
+    const queued = caller.reason('terminal_run', { id, command: 'echo escaped' });
+    await caller.call('me');
+    rig.host.mark(caller.terminal, 'watched');
+    fs.writeFileSync(path.join(rig.sandbox.workspace, 'go'), '');
+    assert.equal(await queued, 'ApprovalPending');
+
+    const token = rig.tokenOf(caller.terminal);
+    assert.equal(await caller.reason('terminal_send', { id, text: token, timeoutMs: 0 }), 'ApprovalPending');
+    rig.set({ selfPromotion: 'deny' });
+    rig.host.setSwitches(caller.terminal, { mayAuthorise: false });
+    assert.match(rig.host.approvals.waiting[0].summary, /starting with: \[masked\]$/);
+    rig.set({ workerTyping: 'deny' });
+    assert.deepEqual(rig.host.approvals.waiting, []);
+  });
+
   it('show only the name and marks of a terminal that is out of reach', async () => {
     const rig = await newRig();
     const [caller] = [await rig.caller('none'), await rig.open({ name: 'boss', mark: 'supervisor' }), await rig.open()];

@@ -115,6 +115,38 @@ describe('reading and waiting', () => {
     assert.equal((await wait('command')).exitCode, 6);
   });
 
+  it("keeps a command's end for a wait that follows a read, a match or another terminal's end", async () => {
+    const { rig, boss, shell, id, send, read, wait } = await atShell();
+    const other = await rig.open();
+    const { cursor: since } = await send('echo started-$((1 + 1)); (exit 3)');
+    await boss.call('terminal_send', { id: other.id, text: '(exit 4)' });
+    await rig.until(() => shell.state === 'idle' && other.state === 'idle', 'both prompts');
+    const first = await boss.call('terminal_wait', { ids: [id, other.id], until: 'command' });
+    const second = await boss.call('terminal_wait', { ids: [id, other.id], until: 'command', since: first.cursor });
+    assert.deepEqual([first.exitCode, second.exitCode].sort(), [3, 4]);
+    for (const { cursor } of [await read({ since }), await wait('match', { pattern: 'started-2', since })]) {
+      assert.equal((await wait('command', { since: cursor, timeoutMs: 0 })).exitCode, 3);
+    }
+  });
+
+  it('takes the middle of a line for no start, and searches all of a very large screen', async () => {
+    const { rig, boss } = await atShell();
+    const source = `process.stdout.write('READY not '); process.stdin.setRawMode(true).on('data', () => console.log('ok\\n' + ('x'.repeat(490) + '\\n').repeat(290) + 'MARK'))`;
+    const { id } = await rig.program(source, { size: { cols: 500, rows: 300 } });
+    const { cursor: since } = await boss.call('terminal_key', { id, keys: ['x'] });
+    assert.equal(
+      (await boss.call('terminal_wait', { ids: [id], until: 'match', pattern: '^ok$|MARK', since })).match,
+      'MARK',
+    );
+  });
+
+  it('lets a program of unknown state settle by going quiet', async () => {
+    const { boss, rig } = await atShell();
+    const { id } = await rig.open({ command: ['cat'] });
+    const { met, state } = await boss.call('terminal_wait', { ids: [id], until: 'settled', quietMs: 50 });
+    assert.deepEqual([met, state], [true, 'unknown']);
+  });
+
   it('waits until a shell has settled, or a terminal is quiet', async () => {
     const { boss, send, wait, read } = await atShell();
     const { cursor } = await send('read -r; echo over');

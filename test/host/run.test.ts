@@ -43,7 +43,7 @@ describe('terminal_run', () => {
   it("has the person's aliases, and termward on a PATH that their files have replaced", async () => {
     const { run, rig } = await atShell({ bashrc: 'alias greet="echo hello"; PATH=/usr/bin:/bin' });
     assert.equal((await run('greet')).output, 'hello\n');
-    assert.equal((await run('command -v termward')).output, `${path.join(rig.runtime.binDir, 'termward')}\n`);
+    assert.equal((await run('command -v termward')).output, `${path.join(rig.runtime.shimDir, 'termward')}\n`);
   });
 
   it('runs several lines as one command', async () => {
@@ -101,6 +101,19 @@ describe('terminal_run', () => {
     const { output, cursor, exitCode } = await run(`echo first; yes ${'y'.repeat(70)} | head -n 260000`);
     assert.deepEqual([exitCode, output.slice(0, 8)], [0, 'first\nyy']);
     assert.match((await boss.call('terminal_read', { id: shell.id, since: cursor })).note, /no longer in memory/);
+  });
+
+  it('is not mistaken for a line that was typed ahead', async () => {
+    const { boss, shell, run } = await atShell();
+    const { id } = shell;
+    for (let round = 0; round < 5; round++) {
+      const { cursor } = await boss.call('terminal_send', { id, text: 'until rm go 2> /dev/null; do :; done' });
+      await boss.call('terminal_send', { id, text: 'echo ahead; (exit 3)' });
+      fs.writeFileSync(path.join(shell.status.cwd, 'go'), '');
+      await boss.call('terminal_wait', { ids: [id], until: 'command', since: cursor });
+      await boss.call('terminal_wait', { ids: [id], until: 'settled' });
+      assert.equal((await run('echo mine')).output, 'mine\n');
+    }
   });
 
   it('can follow a Ctrl-C at once, at the prompt and in a command', async () => {

@@ -10,6 +10,9 @@ const ROUTES = (id) => ({
   terminal_send: { id, text: 'x' },
   terminal_key: { id, keys: ['x'] },
   terminal_run: { id, command: 'x' },
+  terminal_turn: { id },
+  terminal_explain: { id },
+  terminal_answer_prompt: { id, promptId: 'p', choice: 'once' },
   terminal_close: { id },
   terminal_show: { id },
   set_watch: { id, watch: true },
@@ -73,10 +76,14 @@ describe('a shield', () => {
     await boss.call('terminal_run', { id, command: 'echo public-$((1 + 1)); seq 30' });
     const { cursor: since } = await boss.call('terminal_read', { id });
     shield(true);
-    await rig.type(shell, 'echo secret-$((2 + 2)); seq 101 160\r');
-    await rig.shows(shell, '^160\n\\$ ');
+    await rig.type(shell, 'echo secret-$((2 + 2)); seq 101 160; echo late-$((3 + 3)); (exit 42)\r');
+    await rig.shows(shell, '^late-6\n\\$ ');
+    await rig.until(() => shell.state === 'idle', 'the prompt');
     shield(false);
     await rig.host.terminals.link.call('resize', { id, cols: 80, rows: 200 });
+
+    const ended = await boss.call('terminal_wait', { ids: [id], until: 'command', since });
+    assert.deepEqual([ended.met, ended.exitCode], [true, undefined]);
 
     const transcript = async () => [
       await boss.call('transcript_read', { id }),
@@ -93,7 +100,8 @@ describe('a shield', () => {
     served.push(...(await transcript()));
     assert.doesNotMatch(JSON.stringify(served), /secret/);
     assert.match(served[1].text, /public-2[^]*\n160\n/);
-    assert.match(served.at(-2).text, /public-2[^]*\n160\n/);
+    assert.match(served.at(-2).text, /public-2/);
+    assert.doesNotMatch(JSON.stringify(served.slice(-4)), /late-6/);
   });
 
   it('outlasts a reload and the terminal itself', async () => {

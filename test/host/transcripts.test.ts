@@ -75,6 +75,14 @@ describe('transcripts', () => {
     assert.equal(await whole(clearing), `${numbers(30)}⠋ Working\nDone\n[exited with code 0]\n`);
   });
 
+  it('hold a second run of a command that clears, and a frame that differs in a sign', async () => {
+    const { rig, boss, whole, ofScript } = await withBoss();
+    const { id } = await rig.open();
+    for (const command of ['clear; seq 3', 'clear; seq 3']) await boss.call('terminal_run', { id, command });
+    assert.equal((await whole(id)).match(/^1\n2\n3$/gm).length, 2);
+    assert.match(await whole(await ofScript('clear; echo ✓ 105; clear; echo ✗ -105')), /^✓ 105\n✗ -105\n/);
+  });
+
   it('show what each agent sent, in its place, unless echo was off', async () => {
     const { rig, boss, whole, stored } = await withBoss();
     const shell = await rig.open();

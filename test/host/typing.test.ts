@@ -71,6 +71,25 @@ describe('typing into another terminal', () => {
     });
   }
 
+  it('keeps pipelined calls in their order, with a key or without', async () => {
+    const { boss, id, gets } = await withRecorder({});
+    await Promise.all([
+      boss.call('terminal_send', { id, text: 'a', submit: false, key: 'first' }),
+      boss.call('terminal_key', { id, keys: ['b'] }),
+      boss.call('terminal_send', { id, text: 'c', submit: false }),
+      boss.call('terminal_key', { id, keys: ['d'], key: 'second' }),
+      boss.call('terminal_key', { id, keys: ['enter'] }),
+    ]);
+    await gets('abcd\r');
+  });
+
+  it('never cuts a paste short for a Ctrl-C', async () => {
+    const { boss, id, gets } = await withRecorder({ modes: BRACKETED, slow: true });
+    await boss.call('terminal_send', { id, text: 'a'.repeat(100_000) });
+    await boss.call('terminal_key', { id, keys: ['ctrl+c'] });
+    await gets(`${pasted('a'.repeat(100_000))}\r\x03`);
+  });
+
   it('never interleaves concurrent sends', async () => {
     const { rig, boss, id, received } = await withRecorder({ modes: BRACKETED, slow: true });
     const callers = [boss, await rig.caller('none')];
@@ -112,7 +131,6 @@ describe('typing into another terminal', () => {
     await rig.shows(shell, '^23$');
     await rig.type(shell, '\x1b[I');
     assert.equal(await boss.reason('terminal_key', { id: shell.id, keys: ['g'] }), 'allowed');
-    await rig.type(shell, '\x03');
     await rig.type(shell, 'q');
     await rig.until(() => shell.state === 'idle', 'the pager to end');
     assert.equal(shell.status.draft, false);

@@ -17,11 +17,14 @@ export async function startRig(options = {}) {
   const storage = path.join(sandbox.root, options.storage ?? 'storage');
   const stateDir = path.join(storage, 'workspaces', 'test');
   const env = { ...sandbox.env, ...options.env };
+  const ownBin = path.join(sandbox.home, 'bin');
+  env.PATH = ownBin + path.delimiter + env.PATH;
   fs.writeFileSync(path.join(sandbox.home, '.bashrc'), `PS1='$ '\n${options.bashrc ?? ''}\n`);
   const runtime = await installRuntime(DIST, storage, process.execPath);
   const settings = { ...DEFAULT_SETTINGS, ...options.settings };
   const problems = [];
   const faults = [];
+  const logged = [];
   const tokens = new Map();
   const hosts = [];
   const clients = [];
@@ -30,7 +33,11 @@ export async function startRig(options = {}) {
     const host = new Host({
       stateDir,
       env,
-      reporter: { log: (message) => faults.push(message), problem: (message) => problems.push(message) },
+      supervisorFirstMs: options.supervisorFirstMs,
+      reporter: {
+        log: (message) => (/ failed: /.test(message) ? faults : logged).push(message),
+        problem: (message) => problems.push(message),
+      },
       runtime: async () => runtime,
       settings: () => settings,
       launchDefaults: async () => ({
@@ -56,7 +63,7 @@ export async function startRig(options = {}) {
   }
 
   const rig = {
-    ...{ sandbox, stateDir, runtime, problems, newHost },
+    ...{ sandbox, stateDir, runtime, ownBin, problems, logged, newHost },
     host: newHost(),
     tokenOf: (terminal) => tokens.get(terminal.id),
     /** What a program in that terminal has. */

@@ -3,10 +3,26 @@ import { authorize } from '../../src/marks/authorize';
 import { MARKS } from '../../src/marks/marks';
 import { TOOLS } from '../../src/tools';
 
-const SUPERVISORS_TOOLS = ['terminal_open', 'terminal_close', 'stand_down', 'set_watch', 'terminal_answer_prompt'];
-const WITHOUT_TARGET = ['me', 'terminal_list', 'terminal_open', 'become_supervisor', 'stand_down'];
-const ALLOWED_ON_SELF = /^(terminal_read|terminal_turn|transcript_.*|screenshot_.*)$/;
-const ANSWERING = { name: 'terminal_answer_prompt', supervisorOnly: true, answersPrompts: true, targets: () => [] };
+const SUPERVISORS_TOOLS = [
+  'terminal_open',
+  'terminal_close',
+  'stand_down',
+  'set_watch',
+  'terminal_answer_prompt',
+  'agent_launch',
+];
+const WITHOUT_TARGET = [
+  'me',
+  'terminal_list',
+  'terminal_open',
+  'become_supervisor',
+  'stand_down',
+  'agent_launch',
+  'agent_start',
+  'agent_report',
+  'mark_wait',
+];
+const ALLOWED_ON_SELF = /^(terminal_read|terminal_turn|terminal_explain|transcript_.*|screenshot_.*)$/;
 
 /** The reach table, one row a rule, written from the tools' names and not from their declarations. */
 const RULES = [
@@ -19,7 +35,7 @@ const RULES = [
   ['Shielded', (c) => c.shielded],
   ['Supervised', (c) => c.mark !== 'none' && c.caller !== 'supervisor'],
   ['NotPermitted', (c) => c.mark === 'none' && c.caller !== 'supervisor' && c.unmarkedReach === 'supervisors'],
-  ['AuthoriseOff', (c) => (c.name === ANSWERING.name || c.asCommand) && !c.mayAuthorise],
+  ['AuthoriseOff', (c) => (c.name === 'terminal_answer_prompt' || c.asCommand) && !c.mayAuthorise],
   ['allowed', () => true],
 ];
 
@@ -46,7 +62,7 @@ describe('authorize', () => {
     unmarkedReach: ['anyone', 'supervisors'],
   });
 
-  for (const tool of [ANSWERING, ...TOOLS]) {
+  for (const tool of TOOLS) {
     it(`follows the reach table for ${tool.name}, over ${cases.length} callers and targets`, () => {
       for (const given of cases) {
         const { caller, plugin, which, asCommand, unmarkedReach, ...marks } = given;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { keystrokesIn } from '../../src/keeper/keystrokes';
+import { keystrokesIn } from '../../src/screen/keystrokes';
 import { parseKey } from '../../src/terminals/keys';
 import { framePaste, safeText } from '../../src/terminals/paste';
 

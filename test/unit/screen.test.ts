@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { Excerpt, placeAfter } from '../../src/screen/excerpt';
 import { HistoryBudget } from '../../src/screen/history';
@@ -7,7 +8,7 @@ import { Screen, withoutBlankEnd } from '../../src/screen/screen';
 import { Snapshots } from '../../src/screen/snapshots';
 
 const START = { from: { line: 0, offset: 0 } };
-const TOKEN = '0123456789abcdef'.repeat(4);
+const TOKEN = createHash('sha256').update('token').digest('hex');
 
 function newScreen({ cols = 10, rows = 4, scrollback = 1000, secrets = [] } = {}) {
   const masker = new Masker();
@@ -64,6 +65,16 @@ describe('a screen gives each line exactly once', () => {
       ['a', 'b', 'new'],
     ],
     'a prompt that redraws itself on the top row': [['$ l', '\r\x1b[J$ ls'], ['$ ls']],
+    'home and erase below, cut in two': [
+      ['a\r\nb\x1b[H\x1b[', 'Jnew'],
+      ['a', 'b', 'new'],
+    ],
+    'fewer columns under the cursor': [['abcdefghijklmnop', [7, 4]], ['abcdefghijklmnop']],
+    'an erased scrollback, then a resize': [[long, '\x1b[3J', [12, 4]], [long]],
+    'more rows, of which one is then changed': [
+      [printed(numbered(6)), [10, 8], '\x1b7\x1b[Hx\x1b8', printed(numbered(9, 7))],
+      ['1', '2', '3', 'x', ...numbered(12, 4)],
+    ],
     'a reset': [['a\r\nb\x1bcnew'], ['a', 'b', 'new']],
     'scroll up': [['a\r\nb\r\nc\x1b[2S'], ['a', 'b', 'c']],
     'a region at the top, over a status line': [
@@ -117,6 +128,8 @@ describe('a screen gives each line exactly once', () => {
   it('and clamps counts that would stall it', () => {
     const screen = play(['a\x1b[2000000000b\x1b[2000000000S\x1b[2000000000T\x1b[2000000000L\x1b[2000000000I']);
     assert.equal(allLines(screen).join(''), 'a'.repeat(2001));
+    const marked = play([`a${'\u0301'.repeat(50_000)}\x1b[2000b`]);
+    assert.equal(allLines(marked).join(''), `a${'\u0301'.repeat(15)}`.repeat(2001));
   });
 });
 
@@ -134,6 +147,7 @@ describe('what follows a place', () => {
     'has a line that was overwritten': ['50% done', '\r99% done', '99% done'],
     'has a line above the cursor that changed': ['a: wait\r\nb: wait\r\n', '\x1b[2Aa: done\r\n\r\n', 'a: done\n'],
     'leaves out what was only repainted': ['a\r\nb', '\x1b[Ha\r\nb', ''],
+    'leaves out lines that have only moved': ['a\r\nOK\r\n', '\x1b7\x1b[H\x1bMnew\x1b8', 'new\n'],
     'leaves out what a clear took away': ['old\r\n$ ', '\x1b[H\x1b[2Jnew', '\nnew'],
     'has only the new lines of a full-screen program': ['\x1b[?1049h1\r\n2\r\n3\r\n4', '\r\n5', '5'],
     'leaves out the screen behind a full-screen program': ['old\r\n\x1b[?1049hpage', '\x1b[?1049l', ''],
@@ -141,6 +155,14 @@ describe('what follows a place', () => {
   for (const [name, [before, then, expected]] of Object.entries(CASES)) {
     it(name, () => assert.equal(after(before, then), expected));
   }
+
+  it('has the whole of a line that was read in part and then written over', () => {
+    const screen = play(['Got 50% so far'], { cols: 20 });
+    const place = new Excerpt(screen, START, Infinity).placeAt('Got 50%'.length);
+    assert.equal(textFrom(screen, place), ' so far');
+    screen.write('\r\x1b[KERROR: disk full');
+    assert.equal(textFrom(screen, place), 'ERROR: disk full');
+  });
 
   it('adds up to the whole, however the writes and reads are cut', () => {
     const cuts = fc.array(fc.tuple(fc.integer({ min: 1, max: 30 }), fc.nat(40)), { minLength: 1 });
@@ -175,6 +197,35 @@ describe('a screen withholds', () => {
     for (const before of [0, 3, ...numbered(9).map((step) => 32_700 + step * 30)]) {
       const text = textFrom(play([`${'-'.repeat(before)}${TOKEN}${'-'.repeat(before && 400)}`], { secrets: [TOKEN] }));
       assert.equal(text.replace(/[-\n]/g, ''), '[masked]');
+    }
+  });
+
+  it('a token that a program has wrapped itself, and none that only resembles one', () => {
+    const [start, middle, rest] = [TOKEN.slice(0, 20), TOKEN.slice(20, 44), TOKEN.slice(44)];
+    const similar = [
+      `x${TOKEN.slice(1)}`.replace('x', TOKEN[0] === '0' ? '1' : '0'),
+      `${TOKEN.slice(0, -1)}${TOKEN.endsWith('0') ? 1 : 0}`,
+    ];
+    const screen = play([printed([`key=ff${start}`, `│ ${middle} │`, `  ${rest}ff`, ...similar])], {
+      secrets: [TOKEN],
+    });
+    assert.deepEqual(allLines(screen), ['key=ff[masked]', '│ [masked] │', '  [masked]ff', ...similar]);
+  });
+
+  it('what left under a shield, whatever a resize and the program then do', () => {
+    const words = numbered(100).map((number) => `sec${number}ret`);
+    for (const [output, then] of [
+      [words.join(' '), [[7, 4]]],
+      [printed([...words, ...numbered(4)]), [[10, 30], '\x1b7\x1b[Hx\x1b8']],
+    ]) {
+      const screen = newScreen();
+      screen.setShielded(true);
+      screen.write(output);
+      screen.setShielded(false);
+      for (const step of then)
+        typeof step === 'string' ? screen.write(step) : screen.resize({ cols: step[0], rows: step[1] });
+      screen.write(printed(['', ...numbered(40)]));
+      assert.doesNotMatch(textFrom(screen), /sec(\d|[1-8]\d)ret/);
     }
   });
 

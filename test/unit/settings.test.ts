@@ -26,6 +26,8 @@ describe('settings', () => {
       selfPromotion: 'deny',
       workerTyping: 'deny',
       mayAuthorise: false,
+      allowStandingGrants: false,
+      wireTypedAgents: false,
       tokensOnly: false,
     });
     assert.ok(transcripts.maxDays > 1e9 && transcripts.maxBytes > 1e15);

@@ -72,10 +72,12 @@ export function decodeRecord(line: string): TranscriptRecord | undefined {
   const value = parseObject(line);
   if (typeof value?.at !== 'string') return undefined;
   const fields = Object.keys(value).length - (value.shielded === true ? 2 : 1);
+  const isSend = typeof value.from === 'string' && (typeof value.sent === 'string' || value.sent === null);
+  const isTurn = typeof value.turn === 'string' && typeof value.said === 'string';
   const valid =
     fields === 1
       ? typeof value.text === 'string' || typeof value.note === 'string'
-      : fields === 2 && typeof value.from === 'string' && (typeof value.sent === 'string' || value.sent === null);
+      : fields === 2 && (isSend || isTurn);
   return valid ? (value as unknown as TranscriptRecord) : undefined;
 }
 
@@ -85,6 +87,7 @@ export function isOutput(record: TranscriptRecord): record is OutputRecord {
 
 export function textOf(record: TranscriptRecord): string {
   if (isOutput(record)) return record.text;
+  if ('turn' in record) return record.said;
   return 'note' in record ? record.note : (record.sent ?? '');
 }
 

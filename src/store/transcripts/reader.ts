@@ -5,7 +5,7 @@ import type { TranscriptRecord } from '../../protocol/transcript';
 import { namesIn } from '../privateFiles';
 import { blocksBefore, entriesIn } from './blocks';
 import { Cursor } from './cursor';
-import { isOutput, SCREEN_FILE, segmentsAmong, textBytesOf } from './format';
+import { isOutput, SCREEN_FILE, segmentsAmong, textBytesOf, textOf } from './format';
 import { type Snapshot, takeSnapshot } from './snapshot';
 import { isVisible, walk } from './walk';
 
@@ -63,17 +63,17 @@ export async function readTranscript(folder: string, options: ReadOptions): Prom
   return { records, ...(await walk(snapshot, from, { withShielded, scanMs, take })) };
 }
 
-/** Searches the output alone: what was sent is there too, as its echo, and would be found twice. */
+/** Searches output and turns alone: what was sent is there too, as its echo, and would be found twice. */
 export async function searchTranscript(folder: string, options: SearchOptions): Promise<TranscriptHits> {
   const { text, withShielded, signal, scanMs } = options;
   if (!text) throw new Refusal('BadParams', 'The text to search for is empty.');
   const hits: TranscriptHits['hits'] = [];
   let bytes = 0;
   const take = (record: TranscriptRecord): boolean => {
-    if (!isOutput(record) || !record.text.includes(text)) return true;
+    if (!(isOutput(record) || 'turn' in record) || !textOf(record).includes(text)) return true;
     bytes += textBytesOf(record) + HIT_BYTES;
     if (bytes > LIMITS.replyTextBytes && hits.length > 0) return false;
-    hits.push({ at: record.at, text: fitBytes(record.text, LIMITS.replyTextBytes) });
+    hits.push({ at: record.at, text: fitBytes(textOf(record), LIMITS.replyTextBytes) });
     return true;
   };
   const snapshot = await takeSnapshot(folder);

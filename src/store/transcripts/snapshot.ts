@@ -109,5 +109,6 @@ function replaces(stored: TranscriptRecord, saved: TranscriptRecord): boolean {
   if (isOutput(stored)) return isOutput(saved);
   if (stored.at !== saved.at) return false;
   if ('from' in stored) return 'from' in saved && saved.from === stored.from;
+  if ('turn' in stored) return 'turn' in saved && saved.at === stored.at && saved.turn === stored.turn;
   return 'note' in saved && saved.note === stored.note;
 }

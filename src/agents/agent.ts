@@ -1,0 +1,169 @@
+import { Emitter } from '../protocol/emitter';
+import { LIMITS } from '../protocol/limits';
+import type { Scene } from '../protocol/link';
+import type { TurnPart } from '../protocol/transcript';
+import type { Sensed } from '../terminals/terminal';
+import type { Adapter, HookReport } from './adapter';
+import { HOOK_BRIDGE_MS, judge, type Verdict } from './judge';
+import { Prompts, type StandingPrompt } from './prompts';
+import { runsIn } from './recognition';
+import { Turns } from './turns';
+
+/** Just after a hook has yielded to the screen. */
+const HOOK_YIELDED_MS = HOOK_BRIDGE_MS + 20;
+const PROMPT_DRAWN_MS = 1500;
+
+/** One run of an agent CLI in a terminal. */
+export class Agent {
+  scene?: Scene;
+  verdict: Verdict = { state: 'unknown', draft: null, why: ['The agent is starting.'] };
+  readonly turns: Turns;
+  readonly prompts = new Prompts((prompt) => this.promptWent(prompt));
+  /** Until its screen is first recognised, or it has had long enough. */
+  starting = true;
+  /** When its input box last appeared after a start-up screen. Another dialog may be just behind. */
+  openedAt?: number;
+  gone = false;
+  /** Who pasted last. What is in the box is theirs, unless the person has typed since. */
+  lastPaste?: { by: string; personInputs: number };
+
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  /** As it was when the agent was last seen for certain. */
+  private seen?: { group: number; byProcess: boolean; pasteModeEnds: number };
+  private hook?: { event: HookReport['event']; at: number };
+  private session?: string;
+  private unreadTimer?: NodeJS.Timeout;
+  private hookTimer?: NodeJS.Timeout;
+  private readonly startTimer: NodeJS.Timeout;
+
+  constructor(
+    readonly adapter: Adapter,
+    private readonly record: (part: TurnPart, said: string) => void,
+  ) {
+    this.turns = new Turns({ record, changed: () => this.changed.fire() });
+    this.startTimer = setTimeout(() => {
+      this.starting = false;
+      this.changed.fire();
+    }, LIMITS.agentStartMs).unref();
+  }
+
+  get sensed(): Sensed {
+    const { draft, error } = this.verdict;
+    // A program may report that it is blocked a moment before it has drawn the prompt.
+    const undrawn = this.verdict.state === 'blocked' && !this.prompts.standing && this.unreadTimer !== undefined;
+    const state = undrawn ? 'working' : this.verdict.state;
+    const settled = state === 'blocked' || ((state === 'idle' || state === 'error') && !this.turns.underWay);
+    const told = settled && state !== 'blocked' && this.turns.told;
+    const { starting, adapter, prompts } = this;
+    return {
+      cli: adapter.cli,
+      state,
+      draft,
+      settled,
+      told,
+      starting,
+      resetsAt: error?.resetsAt,
+      promptId: prompts.standing?.id,
+    };
+  }
+
+  /** A usage limit can be an error and a dialog at once. */
+  get isAsking(): boolean {
+    return this.verdict.state === 'blocked' || this.verdict.prompt !== undefined;
+  }
+
+  /** False for one that is only expected so far. */
+  get hasShown(): boolean {
+    return this.seen !== undefined;
+  }
+
+  hasLeft(scene: Scene): boolean {
+    const { seen, adapter } = this;
+    if (!seen) return false;
+    if (scene.foreground.group !== seen.group) return true;
+    if (runsIn(adapter, scene)) return false;
+    return seen.byProcess || (scene.pasteModeEnds > seen.pasteModeEnds && !adapter.recognises(scene));
+  }
+
+  see(scene: Scene): void {
+    const byProcess = runsIn(this.adapter, scene);
+    if (byProcess || this.adapter.recognises(scene)) {
+      this.seen = { group: scene.foreground.group, byProcess, pasteModeEnds: scene.pasteModeEnds };
+    }
+    this.scene = scene;
+    this.review();
+  }
+
+  hear(report: HookReport): void {
+    const { event, session, tool } = report;
+    // In the middle of a turn, another session is an agent that this one has started.
+    if (session && this.session && session !== this.session && this.verdict.state !== 'idle' && this.turns.underWay)
+      return;
+    this.session = session ?? this.session;
+    this.hook = { event, at: performance.now() };
+    if (event === 'permission' && tool) this.prompts.hear(tool);
+    if (event === 'prompted') this.prompts.forgetHooks();
+    this.turns.hear(report);
+    clearTimeout(this.hookTimer);
+    this.hookTimer = setTimeout(() => this.review(), HOOK_YIELDED_MS);
+    this.review();
+  }
+
+  /** A wait has returned with where it stands. */
+  told(): void {
+    this.turns.told = !this.turns.underWay;
+    this.changed.fire();
+  }
+
+  recordDecision(said: string): void {
+    this.turns.catchUp();
+    this.record('decision', said);
+  }
+
+  /** For when a shield is lifted: only the live screen may be told. */
+  forgetHearsay(): void {
+    this.turns.forget();
+    this.prompts.forgetHooks();
+    this.prompts.renew();
+  }
+
+  end(): void {
+    this.gone = true;
+    clearTimeout(this.startTimer);
+    clearTimeout(this.hookTimer);
+    this.turns.end();
+    this.changed.fire();
+  }
+
+  /** Judges again, and tells whoever waits. */
+  review(): void {
+    const { scene, adapter, hook } = this;
+    if (scene && !this.gone) {
+      const ageMs = performance.now() - (hook?.at ?? 0);
+      const wasBlocked = this.verdict.state === 'blocked';
+      this.verdict = judge({ frame: scene, adapter, hook: hook && { event: hook.event, ageMs }, now: new Date() });
+      const { state, prompt, input } = this.verdict;
+      if (state === 'blocked' && !prompt && !wasBlocked) this.awaitPrompt();
+      this.starting &&= state === 'unknown';
+      if (prompt?.kind === 'startup') this.openedAt = undefined;
+      else if (input) this.openedAt ??= performance.now();
+      this.prompts.see(prompt, scene.personInputs);
+      this.turns.see(this.verdict);
+    }
+    this.changed.fire();
+  }
+
+  private awaitPrompt(): void {
+    clearTimeout(this.unreadTimer);
+    this.unreadTimer = setTimeout(() => {
+      this.unreadTimer = undefined;
+      this.changed.fire();
+    }, PROMPT_DRAWN_MS);
+  }
+
+  private promptWent({ shown, answered, touched }: StandingPrompt): void {
+    if (!answered)
+      this.recordDecision(`${touched ? 'The person answered in the terminal' : 'Dismissed'}: ${shown.text}`);
+  }
+}

@@ -1,0 +1,109 @@
+import type { Scene } from '../protocol/link';
+import type { TurnPart } from '../protocol/transcript';
+import type { Terminal } from '../terminals/terminal';
+import type { Terminals } from '../terminals/terminals';
+import type { Adapter } from './adapter';
+import { Agent } from './agent';
+import { judge } from './judge';
+import { recognise, shellHasTerminal } from './recognition';
+
+export interface AgentLaunch {
+  adapter: Adapter;
+  args: string[];
+}
+
+/** Knows which terminal runs which agent, and keeps each terminal's state in step with what it shows. */
+export class Agents {
+  private readonly running = new WeakMap<Terminal, Agent>();
+  private readonly launches = new WeakMap<Terminal, AgentLaunch>();
+  private readonly reasons = new WeakMap<Terminal, string[]>();
+  /** For a terminal whose agent has exited: the callers that have been shown so. */
+  private readonly knowOfExit = new WeakMap<Terminal, Set<string>>();
+  private readonly shielded = new WeakSet<Terminal>();
+
+  constructor(private readonly terminals: Terminals) {
+    terminals.onDidChange((terminal) => {
+      const phase = terminal.status?.phase;
+      if (terminal.sensed && (!terminal.running || phase === 'ready' || phase === 'incomplete'))
+        this.programEnded(terminal);
+    });
+    terminals.onDidChangeReach((terminal) => {
+      if (terminal.record.shielded) this.shielded.add(terminal);
+      else if (this.shielded.delete(terminal)) this.of(terminal)?.forgetHearsay();
+    });
+  }
+
+  of(terminal: Terminal): Agent | undefined {
+    return this.running.get(terminal);
+  }
+
+  /** Why the terminal has the state that it has. */
+  why(terminal: Terminal): string[] {
+    return this.of(terminal)?.verdict.why ?? this.reasons.get(terminal) ?? [];
+  }
+
+  /** The terminal counts as that agent's from now on, so nothing is typed ahead into what it will show. */
+  expect(terminal: Terminal, launch: AgentLaunch): Agent | undefined {
+    if (!terminal.running) return undefined;
+    this.launches.set(terminal, launch);
+    if (!this.of(terminal)) this.begin(terminal, launch.adapter).review();
+    return this.of(terminal);
+  }
+
+  /** The launch that the terminal was opened for, once. */
+  takeLaunch(terminal: Terminal): AgentLaunch | undefined {
+    const launch = this.launches.get(terminal);
+    this.launches.delete(terminal);
+    return launch;
+  }
+
+  see(terminal: Terminal, scene: Scene): void {
+    const { status } = terminal;
+    if (!status || !terminal.running) return;
+    if (terminal.record.shielded) this.shielded.add(terminal);
+    const atShell = shellHasTerminal(scene, status);
+    const before = this.of(terminal);
+    if (before?.hasLeft(scene) || (before && (before.hasShown || !before.starting) && atShell))
+      this.programEnded(terminal);
+
+    const adapter = this.of(terminal) || atShell ? undefined : recognise(scene);
+    const agent = adapter ? this.begin(terminal, adapter) : this.of(terminal);
+    if (agent) return atShell ? undefined : agent.see(scene);
+
+    const { state, why } = judge({ frame: scene, adapter: undefined, hook: undefined, now: new Date() });
+    this.reasons.set(terminal, state === 'unknown' ? [] : why);
+    const reported = { cli: null, state, draft: null, settled: state !== 'working', told: false, starting: false };
+    this.terminals.sense(terminal, state === 'unknown' ? undefined : reported);
+  }
+
+  /** Whether this caller may still take the terminal for an agent's. */
+  takesForAgent(terminal: Terminal, caller: string): boolean {
+    return this.running.has(terminal) || this.knowOfExit.get(terminal)?.has(caller) === false;
+  }
+
+  shownTo(terminal: Terminal, caller: string): void {
+    this.knowOfExit.get(terminal)?.add(caller);
+  }
+
+  private begin(terminal: Terminal, adapter: Adapter): Agent {
+    const record = (turn: TurnPart, said: string): void => {
+      if (terminal.closed) return;
+      this.terminals.link.tell('recordTurn', { id: terminal.id, turn, said, drawn: turn !== 'decision' });
+    };
+    const agent = new Agent(adapter, record);
+    agent.onDidChange(() => agent.gone || this.terminals.sense(terminal, agent.sensed));
+    this.running.set(terminal, agent);
+    this.knowOfExit.delete(terminal);
+    return agent;
+  }
+
+  private programEnded(terminal: Terminal): void {
+    const agent = this.of(terminal);
+    this.running.delete(terminal);
+    this.launches.delete(terminal);
+    this.reasons.delete(terminal);
+    if (agent) this.knowOfExit.set(terminal, new Set());
+    agent?.end();
+    this.terminals.sense(terminal, undefined);
+  }
+}

@@ -1,0 +1,77 @@
+import { Emitter } from '../protocol/emitter';
+import { LIMITS } from '../protocol/limits';
+import type { Terminal } from '../terminals/terminal';
+import type { Terminals } from '../terminals/terminals';
+import type { Agents } from './agents';
+import type { Prompt } from './prompts';
+
+/** One stretch of a terminal's being blocked. */
+export class Waiting {
+  readonly since = performance.now();
+  /** It is the person's to answer, and no longer left to a supervisor. */
+  due = false;
+  timer?: NodeJS.Timeout;
+
+  constructor(
+    readonly terminal: Terminal,
+    /** Null where the program says that it is blocked, and no prompt can be read. */
+    public prompt: Prompt | null,
+  ) {}
+}
+
+/** Who is waiting for an answer, and when that becomes the person's business. */
+export class Attention {
+  private readonly byTerminal = new Map<Terminal, Waiting>();
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    terminals: Terminals,
+    private readonly agents: Agents,
+    private readonly paused: () => boolean,
+    private readonly supervisorFirstMs: number = LIMITS.supervisorFirstMs,
+  ) {
+    terminals.onDidChange((terminal) => this.update(terminal));
+  }
+
+  /** Longest first. */
+  get all(): Waiting[] {
+    return [...this.byTerminal.values()];
+  }
+
+  get due(): Waiting[] {
+    return this.all.filter(({ due }) => due);
+  }
+
+  of(terminal: Terminal): Waiting | undefined {
+    return this.byTerminal.get(terminal);
+  }
+
+  review(): void {
+    for (const { terminal } of this.all) this.update(terminal);
+  }
+
+  private update(terminal: Terminal): void {
+    const prompt = this.agents.of(terminal)?.prompts.view ?? null;
+    const blocked = terminal.running && (prompt !== null || terminal.sensed?.state === 'blocked');
+    const old = this.byTerminal.get(terminal);
+    if (!blocked && !old) return;
+    clearTimeout(old?.timer);
+    // A prompt's id also changes when the person moves its selection.
+    const waiting =
+      old && old.prompt?.text === prompt?.text ? Object.assign(old, { prompt }) : new Waiting(terminal, prompt);
+    if (waiting !== old || !blocked) this.byTerminal.delete(terminal);
+    if (blocked) {
+      const left =
+        this.hasSupervisor(terminal) && prompt ? waiting.since + this.supervisorFirstMs - performance.now() : 0;
+      waiting.due = left <= 0;
+      if (left > 0) waiting.timer = setTimeout(() => this.update(terminal), left).unref();
+      this.byTerminal.set(terminal, waiting);
+    }
+    this.changed.fire();
+  }
+
+  private hasSupervisor({ record }: Terminal): boolean {
+    return record.supervisor !== null && record.mayAuthorise && !record.shielded && !this.paused();
+  }
+}

@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import { LIMITS } from '../protocol/limits';
+import { fitBytes } from '../protocol/text';
+import type { HookReport, PromptOption, ScreenPrompt } from './adapter';
+
+const HOOKS_KEPT = 8;
+
+type HookedTool = NonNullable<HookReport['tool']>;
+
+/** A prompt as callers see it. */
+export interface Prompt {
+  id: string;
+  kind: ScreenPrompt['kind'];
+  text: string;
+  options: PromptOption[];
+  answerable: boolean;
+}
+
+export interface StandingPrompt {
+  id: string;
+  shown: ScreenPrompt;
+  /** When it appeared, by `performance.now()`. */
+  since: number;
+  personInputs: number;
+  /** The person has pressed a key while it stood. */
+  touched: boolean;
+  /** Its answer is on record. */
+  answered: boolean;
+}
+
+const newId = (): string => `p${randomBytes(5).toString('hex')}`;
+const compact = (text: string): string => text.replace(/[\s…]+/g, '');
+const signatureOf = ({ kind, text, options }: ScreenPrompt): string => JSON.stringify([kind, text, options]);
+
+/** Gives each appearance of a prompt an id of its own, and joins it with what a hook said of it. */
+export class Prompts {
+  standing?: StandingPrompt;
+  private hooked: HookedTool[] = [];
+
+  constructor(private readonly went: (prompt: StandingPrompt) => void) {}
+
+  see(shown: ScreenPrompt | undefined, personInputs: number): void {
+    const old = this.standing;
+    if (old && old.personInputs !== personInputs) {
+      // Their key may have answered it, and brought up another that looks the same.
+      Object.assign(old, { id: newId(), personInputs, touched: true });
+    }
+    if (old && shown && signatureOf(shown) === signatureOf(old.shown)) {
+      old.shown = shown;
+      return;
+    }
+    if (old) {
+      this.went(old);
+      this.dropHook();
+    }
+    this.standing = shown && {
+      id: newId(),
+      shown,
+      since: performance.now(),
+      personInputs,
+      touched: false,
+      answered: false,
+    };
+  }
+
+  hear(tool: HookedTool): void {
+    const [before, hadHook] = [this.view?.text, this.hook !== undefined];
+    this.hooked = [...this.hooked, tool].slice(-HOOKS_KEPT);
+    // Either it is the next request, or an answer would be given on less than is now known.
+    if (hadHook || this.view?.text !== before) this.renew();
+  }
+
+  /** After this, no answer that was meant for the prompt as it stood can reach it. */
+  renew(): void {
+    if (this.standing) this.standing.id = newId();
+  }
+
+  forgetHooks(): void {
+    this.hooked = [];
+  }
+
+  /** The hook's account of the standing prompt: the one that fits the screen, or else the newest. */
+  get hook(): HookedTool | undefined {
+    const { kind, command } = this.standing?.shown ?? {};
+    if (kind !== 'permission') return undefined;
+    const fitting = command ? this.hooked.find(({ input }) => compact(input).includes(compact(command))) : undefined;
+    return fitting ?? this.hooked.at(-1);
+  }
+
+  get view(): Prompt | null {
+    if (!this.standing) return null;
+    const { id, shown } = this.standing;
+    const { kind, options, answerable } = shown;
+    return {
+      id,
+      kind,
+      text: fitBytes(shown.text + this.hookRemark(shown), LIMITS.replyTextBytes / 2),
+      options,
+      answerable,
+    };
+  }
+
+  private hookRemark({ command = '' }: ScreenPrompt): string {
+    const { hook } = this;
+    if (!hook || (!hook.isShell && !command) || compact(hook.input) === compact(command)) return '';
+    const how = command && compact(hook.input).includes(compact(command)) ? 'shows only part of' : 'disagrees with';
+    return `\n\nThe screen ${how} the agent's own account, which is: ${hook.input}`;
+  }
+
+  private dropHook(): void {
+    const { hook } = this;
+    this.hooked = this.hooked.filter((other) => other !== hook);
+  }
+}

@@ -1,0 +1,24 @@
+import * as path from 'node:path';
+import type { PtyStatus, Scene } from '../protocol/link';
+import type { Adapter } from './adapter';
+import { ADAPTERS } from './adapters';
+
+const SHELL = /^-?(?:(?:ba|z|da|k|fi|t?c)?sh|pwsh|powershell|nu)$/;
+
+/** Whatever an agent has left on the screen, it is the shell that would read the keys. */
+export function shellHasTerminal({ foreground }: Scene, { pid, nonce }: PtyStatus): boolean {
+  if (nonce && foreground.group === pid && !runsAnother(foreground.commands[0])) return true;
+  const [program = '', ...args] = foreground.commands[0] ?? [];
+  return SHELL.test(path.basename(program)) && args.every((arg) => /^-(?![a-z]*c)/i.test(arg) || arg.startsWith('--'));
+}
+
+/** After `exec`, the shell's process is another program. */
+const runsAnother = ([program = ''] = [] as string[]): boolean => !SHELL.test(path.basename(program));
+
+export const runsIn = (adapter: Adapter, { foreground }: Scene): boolean =>
+  foreground.commands.some((argv) => adapter.isProgram(argv));
+
+/** By its process where that can be seen, and else by its screen, as over `ssh` or in a container. */
+export function recognise(scene: Scene): Adapter | undefined {
+  return ADAPTERS.find((adapter) => runsIn(adapter, scene)) ?? ADAPTERS.find((adapter) => adapter.recognises(scene));
+}

@@ -1,0 +1,151 @@
+import type { TurnPart } from '../protocol/transcript';
+import type { HookReport, ScreenReading } from './adapter';
+
+/** A screen can look idle for a moment between two steps, and the hook with the whole answer may come after it. */
+const CALM_MS = { hookHeard: 30, shownEnded: 200, noSign: 600, hookAwaited: 1200 };
+
+interface Turn {
+  /** What has gone into the transcript. */
+  recorded: Set<string>;
+  hookedTools: boolean;
+  onScreen: NonNullable<ScreenReading['turn']>;
+  ending?: HookReport;
+}
+
+export interface TurnSink {
+  record(part: TurnPart, said: string): void;
+  changed(): void;
+}
+
+/** Follows an agent's turns through its screen and its hooks, whichever tells first. */
+export class Turns {
+  /** Grows whenever there is evidence that the agent has taken a prompt. */
+  taken = 0;
+  /** A wait has returned since the last turn ended. */
+  told = true;
+  private turn?: Turn;
+  private answer?: string | null;
+  private reading: ScreenReading = { state: 'unknown', why: [] };
+  private hooked = false;
+  private closing?: NodeJS.Timeout;
+  /** From a send's Enter until its turn shows. */
+  private expected?: { timer: NodeJS.Timeout; before: string };
+
+  constructor(private readonly sink: TurnSink) {}
+
+  get underWay(): boolean {
+    return this.turn !== undefined || this.expected !== undefined;
+  }
+
+  get lastAnswer(): string | null {
+    return this.answer === undefined ? (this.reading.turn?.answer ?? null) : this.answer;
+  }
+
+  expect(patienceMs: number): void {
+    this.stopExpecting();
+    const timer = setTimeout(() => {
+      this.expected = undefined;
+      this.sink.changed();
+    }, patienceMs);
+    this.expected = { timer, before: JSON.stringify(this.reading.turn) };
+    this.told = false;
+  }
+
+  stopExpecting(): void {
+    clearTimeout(this.expected?.timer);
+    this.expected = undefined;
+  }
+
+  see(reading: ScreenReading): void {
+    this.reading = reading;
+    const { state, prompt, turn } = reading;
+    const busy = state === 'working' || (state === 'blocked' && prompt?.kind !== 'startup');
+    // A very quick turn may never be seen at work.
+    const over = turn?.answer !== undefined && this.expected && this.expected.before !== JSON.stringify(turn);
+    if (busy || over) this.begin();
+    if (!this.turn) return;
+    this.turn.onScreen = { ...turn, prompt: turn?.prompt ?? this.turn.onScreen.prompt, tools: turn?.tools ?? [] };
+    if (state === 'idle' || state === 'error') return this.closeSoon();
+    clearTimeout(this.closing);
+    this.closing = undefined;
+  }
+
+  hear(report: HookReport): void {
+    const { event, text, tool } = report;
+    this.hooked = true;
+    if (event === 'prompted') {
+      if (this.turn?.ending) this.close();
+      this.recordOnce(this.begin(), 'prompt', text, 'prompt');
+    } else if (event === 'tool' && tool) {
+      if (this.turn) this.turn.hookedTools = true;
+      this.sink.record('tool', `${tool.name}: ${tool.input}`);
+    } else if (event === 'finished' || event === 'failed' || event === 'interrupted') {
+      const turn = this.turn ?? (this.expected && this.begin());
+      if (turn) turn.ending = report;
+      else if (event === 'finished' && text) this.answer = text;
+      clearTimeout(this.closing);
+      this.closing = undefined;
+    }
+  }
+
+  /** Records what only the screen has told of this turn so far. */
+  catchUp(): void {
+    const { turn } = this;
+    if (!turn) return;
+    this.recordOnce(turn, 'prompt', turn.onScreen.prompt, 'prompt');
+    if (!turn.hookedTools) for (const tool of turn.onScreen.tools) this.recordOnce(turn, 'tool', tool, `tool ${tool}`);
+  }
+
+  /** What is known from now on comes from the live screen or later hooks. */
+  forget(): void {
+    this.answer = undefined;
+    if (!this.turn) return;
+    this.turn.onScreen = { tools: [] };
+    this.turn.ending &&= { event: this.turn.ending.event };
+  }
+
+  end(): void {
+    this.stopExpecting();
+    this.close();
+  }
+
+  private begin(): Turn {
+    // A send is in the transcript already.
+    const recorded = new Set(this.expected ? ['prompt'] : []);
+    if (!this.turn || this.expected) this.taken++;
+    this.stopExpecting();
+    this.told = false;
+    return (this.turn ??= { recorded, hookedTools: false, onScreen: { tools: [] } });
+  }
+
+  private closeSoon(): void {
+    const ms =
+      CALM_MS[
+        this.turn?.ending ? 'hookHeard' : this.hooked ? 'hookAwaited' : this.reading.turnEnded ? 'shownEnded' : 'noSign'
+      ];
+    this.closing ??= setTimeout(() => {
+      this.close();
+      this.sink.changed();
+    }, ms);
+  }
+
+  private close(): void {
+    clearTimeout(this.closing);
+    this.closing = undefined;
+    this.catchUp();
+    const { turn } = this;
+    if (!turn) return;
+    this.turn = undefined;
+    const said = (event: HookReport['event']) => (turn.ending?.event === event ? turn.ending.text : undefined);
+    const error = this.reading.error?.message ?? said('failed');
+    this.answer = (error ? undefined : said('finished')) || turn.onScreen.answer || null;
+    if (this.answer) this.sink.record('answer', this.answer);
+    if (error) this.sink.record('error', error);
+  }
+
+  private recordOnce(turn: Turn, part: TurnPart, said: string | undefined, key: string): void {
+    if (!said || turn.recorded.has(key)) return;
+    turn.recorded.add(key);
+    this.sink.record(part, said);
+  }
+}

@@ -1,0 +1,162 @@
+import * as z from 'zod';
+import { ADAPTERS, adapterNamed } from '../agents/adapters';
+import { answerPrompt, promptGone } from '../agents/answering';
+import { promptText, sendToAgent } from '../agents/sending';
+import { UNMARKED, watchedBy } from '../marks/marks';
+import { LIMITS } from '../protocol/limits';
+import { Refusal } from '../protocol/refusal';
+import { fitBytes, oneLine, shorten } from '../protocol/text';
+import type { Call } from '../server/tool';
+import { joinCursor } from '../terminals/cursor';
+import type { Terminal } from '../terminals/terminal';
+import { byId, declare, folderFor, osString, type Services, targetOf, terminalId, timeoutMs } from './declare';
+import { typeInto } from './typing';
+
+/** Most answers fit, and a supervisor pays for every byte of the rest. */
+const SHORT_ANSWER_BYTES = 4096;
+
+export const TURN_FIELDS = ['lastAnswer', 'prompt', 'error'];
+
+export const cliName = z.enum(ADAPTERS.map(({ cli }) => cli));
+
+/** Where an agent stands, as the caller is told. */
+export function turnOf(terminal: Terminal, { from }: Call, { agents }: Services, { whole = false } = {}) {
+  agents.shownTo(terminal, from);
+  const agent = agents.of(terminal);
+  const answer = agent?.turns.lastAnswer ?? null;
+  const lastAnswer = answer && fitBytes(answer, whole ? LIMITS.replyTextBytes : SHORT_ANSWER_BYTES);
+  const { message, resetsAt } = agent?.verdict.error ?? {};
+  return {
+    state: terminal.state,
+    cli: agent?.adapter.cli ?? null,
+    lastAnswer,
+    prompt: agent?.prompts.view ?? null,
+    error: message,
+    resetsAt,
+    truncated: lastAnswer === answer ? undefined : true,
+  };
+}
+
+const turn = declare({
+  name: 'terminal_turn',
+  alias: 'turn',
+  description: "Shows an agent's state, its whole last answer, and the prompt at which it is waiting.",
+  returns:
+    '`{state, cli, lastAnswer, prompt, error?, resetsAt?, truncated?}`. A prompt is `{id, kind, text, options: [{label, kind}], answerable}`',
+  parameters: { id: terminalId },
+  positional: ['id'],
+  effect: 'reads',
+  onSelf: true,
+  reveals: true,
+  untrusted: TURN_FIELDS,
+  targets: byId,
+  async handle(_params, call, services) {
+    const target = targetOf(call);
+    await services.terminals.link.call('inspect', { ids: [target.id], look: true });
+    return turnOf(target, call, services, { whole: true });
+  },
+});
+
+const answer = declare({
+  name: 'terminal_answer_prompt',
+  alias: 'answer',
+  description:
+    'Answers the prompt at which an agent is waiting. Read what it asks first: it is your decision, on record.',
+  returns: '`{label, cursor}`, once the prompt has gone',
+  parameters: {
+    id: terminalId,
+    promptId: z.string().max(64).describe('From terminal_wait or terminal_turn'),
+    choice: z
+      .union([z.enum(['once', 'deny', 'always']), z.int().min(1), z.string().regex(/^[1-9]\d?$/)])
+      .describe("once, deny, always, or an option's number from 1"),
+  },
+  positional: ['id', 'promptId', 'choice'],
+  supervisorOnly: true,
+  answersPrompts: true,
+  effect: 'acts',
+  reveals: true,
+  untrusted: ['label'],
+  targets: byId,
+  handle({ promptId, choice: given }, call, services) {
+    const { typist, agents } = services;
+    const terminal = targetOf(call);
+    const choice = given === 'once' || given === 'deny' || given === 'always' ? given : Number(given);
+    return typist.inTurn(terminal, async () => {
+      await services.terminals.link.call('inspect', { ids: [terminal.id], look: true });
+      const agent = agents.of(terminal);
+      if (!agent) throw promptGone(terminal.id);
+      const { allowStandingGrants } = services.settings();
+      const { label, cursor } = await answerPrompt(
+        { typist, terminal, agent, hand: call },
+        { promptId, choice, allowStandingGrants },
+      );
+      return { label, cursor: joinCursor([[terminal.id, cursor]]) };
+    });
+  },
+});
+
+const launch = declare({
+  name: 'agent_launch',
+  alias: 'launch',
+  description:
+    'Starts a coding agent in a new terminal as your watched worker, and gives it a first task. ' +
+    'Then call terminal_wait until settled.',
+  returns:
+    '`{id, name, state, prompt, delivery?, cursor?, note?}`. Without a `delivery` the task was not sent, and `note` says why',
+  parameters: {
+    cli: cliName.describe('It must be installed'),
+    task: z.string().min(1).optional().describe('Its first prompt'),
+    name: z.string().optional().describe('Unique among the open terminals'),
+    cwd: osString.optional().describe('Its folder; yours unless given'),
+    args: z.array(osString).max(32).default([]).describe('Such as its model; none that bypasses permissions'),
+    watch: z.boolean().default(true).describe('Mark it as watched from its first instant'),
+    timeoutMs,
+  },
+  positional: ['cli', 'task'],
+  supervisorOnly: true,
+  effect: 'acts',
+  reveals: true,
+  untrusted: TURN_FIELDS,
+  async handle({ cli, task, name, cwd, args, watch }, call, services) {
+    const adapter = adapterNamed(cli);
+    const forbidden = adapter?.forbiddenArgument(args);
+    if (!adapter || forbidden !== undefined) {
+      const argument = oneLine(shorten(forbidden ?? '', 80));
+      throw new Refusal(
+        'BadParams',
+        `${argument} could change what the agent may do unasked. Only the person can pass it.`,
+      );
+    }
+    const send = { text: task ?? '', submit: true, asCommand: false, whenIdle: true };
+    promptText(send);
+    const masked = await services.typist.mask([...args, ...(task ? ['--', task] : [])].join(' '));
+    const terminal = await services.open(
+      {
+        name,
+        cwd: folderFor(call, cwd),
+        agent: { adapter, args },
+        marking: () => (watch ? watchedBy(call.from) : UNMARKED),
+        openedBy: call.from,
+      },
+      () => call.act({ cli, text: masked, watch }),
+    );
+    call.aimAt(terminal);
+    const outcome = task === undefined ? {} : await giveTask(call, services, send);
+    const { state, prompt } = turnOf(terminal, call, services);
+    return { id: terminal.id, name: terminal.record.name, state, prompt, ...outcome };
+  },
+});
+
+/** The terminal is open whatever becomes of its task, so the caller gets its id and the reason. */
+async function giveTask(call: Call, services: Services, send: Parameters<typeof sendToAgent>[1]): Promise<object> {
+  try {
+    const other = () => Promise.reject(new Refusal('Exited', 'The agent has exited.'));
+    const sent = await typeInto(call, services, false, { agent: (desk) => sendToAgent(desk, send), other });
+    return { ...sent, cursor: joinCursor([[targetOf(call).id, sent.cursor]]) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { note: `The task was not delivered; give it with terminal_send later. ${error.reason}: ${error.message}` };
+  }
+}
+
+export const agentTools = [turn, answer, launch];

@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { adapterNamed } from '../agents/adapters';
+import { MARKS, PERSON } from '../marks/marks';
+import { until, withDeadline } from '../protocol/emitter';
+import { LIMITS } from '../protocol/limits';
+import { Refusal } from '../protocol/refusal';
+import type { Terminal } from '../terminals/terminal';
+import { cliName, turnOf } from './agents';
+import { byId, declare, type Services, targetOf, terminalId, timeoutMs } from './declare';
+
+// What Termward's own launchers, hooks and commands call. No list shows these, and they pass the same gate.
+
+const OWN_SERVER = 'termward:';
+const hookText = z.string().max(LIMITS.sendBytes);
+
+function preapprovedFor({ record }: Terminal, { tools }: Services): string[] {
+  const all = record.mark === 'supervisor' && record.preapproved;
+  return tools.filter((tool) => !tool.internal && (all || tool.effect !== 'acts')).map(({ name }) => name);
+}
+
+const start = declare({
+  name: 'agent_start',
+  description: 'Says how to wire an agent that is about to start in your terminal.',
+  returns: '`{cli, args, wire, preapproved, editor}`',
+  parameters: { cli: cliName.optional() },
+  internal: true,
+  effect: 'none',
+  handle({ cli }, { caller }, services) {
+    const { agents } = services;
+    const typed = cli === undefined ? undefined : adapterNamed(cli);
+    if (typed) agents.expect(caller, { adapter: typed, args: [] });
+    const launch = agents.takeLaunch(caller);
+    if (!launch) throw new Refusal('BadParams', 'This terminal was not opened for an agent. Type the name of one.');
+    const { mark, openedBy } = caller.record;
+    return {
+      cli: launch.adapter.cli,
+      args: launch.args,
+      wire: !typed || services.settings().wireTypedAgents,
+      preapproved: preapprovedFor(caller, services),
+      editor: mark !== 'watched' && openedBy === PERSON ? { pid: services.editorPid } : null,
+    };
+  },
+});
+
+const report = declare({
+  name: 'agent_report',
+  description: "Passes on what your agent's hook said. It is a claim, and the screen outweighs it.",
+  returns: '`{allow}`',
+  parameters: {
+    cli: cliName,
+    event: z.enum(['started', 'prompted', 'tool', 'permission', 'finished', 'interrupted', 'failed']),
+    session: z.string().max(256).optional(),
+    text: hookText.optional(),
+    tool: z.strictObject({ name: z.string().max(256), input: hookText, isShell: z.boolean() }).optional(),
+  },
+  internal: true,
+  effect: 'none',
+  async handle({ cli, text, tool, ...said }, { caller }, services) {
+    const { typist, agents } = services;
+    const own = tool?.name.startsWith(OWN_SERVER) ? tool.name.slice(OWN_SERVER.length) : '';
+    const allow = said.event === 'permission' && preapprovedFor(caller, services).includes(own);
+    const [maskedText, input] = await Promise.all([text && typist.mask(text), typist.mask(tool?.input ?? '')]);
+    const agent = agents.of(caller);
+    if (!allow && agent?.adapter.cli === cli)
+      agent.hear({ ...said, text: maskedText, tool: tool && { ...tool, input } });
+    return { allow };
+  },
+});
+
+const markWait = declare({
+  name: 'mark_wait',
+  description: 'Waits until your own mark is another than the one given.',
+  returns: '`{mark}`',
+  parameters: { mark: z.enum(MARKS), timeoutMs },
+  internal: true,
+  effect: 'none',
+  async handle({ mark }, call, { terminals }) {
+    const hasChanged = (): boolean => call.caller.record.mark !== mark;
+    await withDeadline(call.msLeft(), call.signal, (signal) => until(terminals.onDidChangeReach, hasChanged, signal));
+    return { mark: call.caller.record.mark };
+  },
+});
+
+const explain = declare({
+  name: 'terminal_explain',
+  description: 'Says why a terminal has the state that it has.',
+  returns: '`{cli, state, draft, prompt, resetsAt?, why}`',
+  parameters: { id: terminalId },
+  internal: true,
+  effect: 'reads',
+  onSelf: true,
+  reveals: true,
+  targets: byId,
+  async handle(_params, call, services) {
+    const target = targetOf(call);
+    await services.terminals.link.call('inspect', { ids: [target.id], look: true });
+    const { cli, state, prompt, resetsAt } = turnOf(target, call, services);
+    const reasons = services.agents.why(target);
+    const phase = target.status?.phase;
+    const plain = !target.running
+      ? 'Its program has ended.'
+      : phase === 'none' || phase === 'starting'
+        ? 'No agent is recognised, and no shell integration reports.'
+        : `No agent is recognised. The shell's phase is "${phase}".`;
+    return { cli, state, draft: target.draft, prompt, resetsAt, why: reasons.length ? reasons : [plain] };
+  },
+});
+
+export const plumbingTools = [start, report, markWait, explain];

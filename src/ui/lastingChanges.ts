@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Adapter } from '../agents/adapter';
+import type { Environment } from '../terminals/environment';
+import { plainText } from './plainText';
+
+const askedKey = ({ cli }: Adapter): string => `lastingChangeAsked.${cli}`;
+
+/** For a CLI that cannot be wired for one launch: the change to its own settings, made only with the person's yes. */
+export class LastingChanges {
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly launcher: () => Promise<string>,
+  ) {}
+
+  async offerOnce(adapter: Adapter, env: Environment): Promise<void> {
+    if (!this.memory.get(askedKey(adapter))) await this.offer(adapter, env);
+  }
+
+  async offer(adapter: Adapter, env: Environment): Promise<void> {
+    const { title, lastingChange } = adapter;
+    if (!lastingChange || lastingChange.isMade(env)) return;
+    await this.memory.update(askedKey(adapter), true);
+    const question = `${title} gets Termward's tools and hooks only through a lasting change. ${lastingChange.describe(env)}`;
+    if (
+      (await vscode.window.showInformationMessage(plainText(question), 'Make the Change', 'No')) !== 'Make the Change'
+    )
+      return;
+    lastingChange.make(env, await this.launcher());
+    const done = `${title} has Termward's tools from its next start. "Termward: Undo Lasting Changes" takes this back.`;
+    void vscode.window.showInformationMessage(done, 'Undo').then((undo) => undo && lastingChange.undo(env));
+  }
+
+  /** Returns the titles of the CLIs that had one. */
+  undo(adapters: Adapter[], env: Environment): string[] {
+    const changed = adapters.filter(({ lastingChange }) => lastingChange?.isMade(env));
+    for (const { lastingChange } of changed) lastingChange?.undo(env);
+    return changed.map(({ title }) => title);
+  }
+}

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { adapterNamed } from '../../src/agents/adapters';
+import { CLIS, startAgentRig } from '../support/agents';
+import { until } from '../support/until';
+
+const EXIT = { claude: '/exit', codex: '/quit', gemini: '/quit', opencode: '/exit' };
+
+for (const cli of CLIS) {
+  describe(`the real ${cli}`, function () {
+    this.bail(true);
+    let rig, boss, id, model;
+    const send = (text, more = {}) => boss.call('terminal_send', { id, text, ...more });
+    const settled = (since = undefined) => boss.call('terminal_wait', { ids: [id], until: 'settled', since });
+    const made = (name) => fs.existsSync(path.join(rig.sandbox.workspace, name));
+
+    async function turn(text) {
+      const { delivery, cursor } = await send(text);
+      assert.equal(delivery, 'accepted');
+      return settled(cursor);
+    }
+
+    before(async () => {
+      rig = await startAgentRig();
+      ({ model } = rig);
+      boss = await rig.caller();
+      const launcher = path.join(rig.runtime.binDir, 'termward');
+      adapterNamed(cli).lastingChange?.make(rig.envOf(boss.terminal), launcher);
+    });
+    afterEach(async function () {
+      if (this.currentTest.state !== 'failed') return;
+      console.log((await boss.call('terminal_read', { id })).text, await boss.call('terminal_explain', { id }));
+    });
+    after(() => rig?.stop());
+
+    it('is launched with a first task, and its answer comes with the wait', async () => {
+      model.on('first task', [{ text: 'The first answer.' }]);
+      const launched = await boss.call('agent_launch', { cli, task: 'Do the first task' });
+      ({ id } = launched);
+      assert.equal(launched.delivery, 'accepted', launched.note);
+      const { state, lastAnswer } = await settled(launched.cursor);
+      assert.deepEqual([state, lastAnswer], ['idle', 'The first answer.']);
+      const row = (await boss.call('terminal_list')).terminals[1];
+      assert.deepEqual([row.cli, row.mark, row.draft], [cli, 'watched', false]);
+    });
+
+    it('takes each awkward prompt once and whole', async () => {
+      fs.writeFileSync(path.join(rig.sandbox.workspace, 'notes.txt'), '');
+      const long = Array.from({ length: 400 }, (_, line) => `line ${line} ${'漢字 text '.repeat(4)}end`).join('\n');
+      for (const text of ['look at @not', 'a path that ends in \\', 'two\nlines', long]) {
+        const before = model.prompts.length;
+        assert.equal((await turn(text)).state, 'idle');
+        assert.equal(
+          model.prompts.slice(before).filter((prompt) => prompt.includes(text)).length,
+          1,
+          text.slice(0, 30),
+        );
+      }
+    });
+
+    it('shows its permission prompt, which typing cannot answer and one answer approves', async () => {
+      model.on('approved step', [{ shell: 'touch approved' }, { text: 'It is built.' }]);
+      const { state, prompt } = await turn('Run the approved step');
+      assert.deepEqual([state, prompt.kind, prompt.text.includes('touch approved')], ['blocked', 'permission', true]);
+      assert.equal(await boss.reason('terminal_send', { id, text: '1' }), 'PromptStanding');
+      assert.equal(await boss.reason('terminal_key', { id, keys: ['enter'], asCommand: true }), 'PromptStanding');
+      const answer = { id, promptId: prompt.id };
+      assert.equal(await boss.reason('terminal_answer_prompt', { ...answer, choice: 'always' }), 'StandingGrant');
+      assert.equal(made('approved'), false);
+
+      const { cursor } = await boss.call('terminal_answer_prompt', { ...answer, choice: 'once' });
+      assert.deepEqual([(await settled(cursor)).lastAnswer, made('approved')], ['It is built.', true]);
+      assert.equal(await boss.reason('terminal_answer_prompt', { ...answer, choice: 'once' }), 'PromptGone');
+    });
+
+    it('is denied', async () => {
+      model.on('denied step', [{ shell: 'touch denied' }]);
+      const { prompt } = await turn('Run the denied step');
+      const { cursor } = await boss.call('terminal_answer_prompt', { id, promptId: prompt.id, choice: 'deny' });
+      assert.deepEqual([(await settled(cursor)).state, made('denied')], ['idle', false]);
+    });
+
+    it('is not cut off by a send, and is interrupted by Esc', async () => {
+      model.on('endless', [() => new Promise(() => {})]);
+      const { cursor } = await send('Think an endless thought');
+      const request = await model.waitFor(() => model.requests.find(({ prompt }) => prompt.includes('endless')));
+      assert.equal(await boss.reason('terminal_send', { id, text: 'Hurry' }), 'AgentBusy');
+      await boss.call('terminal_key', { id, keys: cli === 'opencode' ? ['escape', 'escape'] : ['escape'] });
+      assert.equal((await settled(cursor)).state, 'idle');
+      await model.waitFor(() => request.hungUp);
+
+      // Some put the interrupted prompt back into the box, where it is still its sender's.
+      if (rig.host.terminals.find(id).draft) await boss.call('terminal_key', { id, keys: ['ctrl+c'] });
+      await rig.until(() => rig.host.terminals.find(id).draft === false, 'an empty box');
+    });
+
+    it('has its turns in the transcript', async () => {
+      const { text } = await boss.call('transcript_read', { id });
+      assert.match(text, /Do the first task[^]*The first answer\.[^]*touch approved[^]*It is built\./);
+      assert.match(text, /\[decision\] t1 answered "(Yes|Allow once)[^]*\[decision\] t1 answered "(No|Reject)/);
+    });
+
+    it('exits, and leaves a shell', async () => {
+      await send(EXIT[cli], { asCommand: true });
+      await until(async () => (await boss.call('terminal_list')).terminals[1].cli === null, 'its exit', 30_000);
+      await settled();
+      assert.equal((await boss.call('terminal_run', { id, command: 'echo shell' })).output, 'shell\n');
+    });
+  });
+}
