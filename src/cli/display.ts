@@ -1,25 +1,10 @@
-import { inertLines, oneLine } from '../protocol/text';
 import type { Fields } from './connection';
+import { cell, type Display, fields, lines, word } from './displayCells';
+import { displayLaunch, displayTurn } from './displayTurn';
 import { table } from './layout';
-import { shellWord } from '../protocol/shellWords';
-
-/** A result for a person. `out` may be piped on, so everything said about it is in `notes`, for stderr. */
-export interface Display {
-  out: string;
-  notes?: (string | false)[];
-}
-
-const cell = (value: unknown): string => oneLine(typeof value === 'string' ? value : JSON.stringify(value ?? null));
-const word = (value: unknown): string => shellWord(cell(value));
-const lines = (value: unknown): string => inertLines(value as string);
-
-function fields(result: Fields): string {
-  const known = Object.entries(result).filter(([name, value]) => value !== null && name !== 'note');
-  return table(known.map(([name, value]) => [name, cell(value)]));
-}
 
 function terminalRow(terminal: Fields): string[] {
-  const { id, name, mark, shielded, supervisor, mayAuthorise, draft, state = '-', exitCode, cwd } = terminal;
+  const { id, name, mark, shielded, supervisor, mayAuthorise, draft, state = '-', exitCode, cwd, cli } = terminal;
   const notes = [
     id === process.env.TERMWARD_ID && 'you',
     shielded ? 'shielded' : !('state' in terminal) && 'out of reach',
@@ -28,12 +13,15 @@ function terminalRow(terminal: Fields): string[] {
     draft && 'draft',
     exitCode !== undefined && `code ${cell(exitCode)}`,
   ];
-  return [id, name, mark, state, notes.filter(Boolean).join(', ') || '-', cwd ?? '-'].map(cell);
+  return [id, name, mark, cli ?? '-', state, notes.filter(Boolean).join(', ') || '-', cwd ?? '-'].map(cell);
 }
 
 const DISPLAYS: Record<string, (result: Fields, params: Fields) => Display> = {
   terminal_list: ({ terminals }) => ({
-    out: table([['ID', 'NAME', 'MARK', 'STATE', 'NOTES', 'FOLDER'], ...(terminals as Fields[]).map(terminalRow)]),
+    out: table([
+      ['ID', 'NAME', 'MARK', 'CLI', 'STATE', 'NOTES', 'FOLDER'],
+      ...(terminals as Fields[]).map(terminalRow),
+    ]),
   }),
 
   // Alone, so that `id=$(termward open)` works.
@@ -55,10 +43,20 @@ const DISPLAYS: Record<string, (result: Fields, params: Fields) => Display> = {
     ],
   }),
 
-  terminal_wait: (result) => ({
-    out: fields(result),
-    notes: [!result.met && `Timed out. To wait on without a gap, repeat this with --since ${word(result.cursor)}`],
+  terminal_wait(result) {
+    const { out, notes = [] } = displayTurn(result, result.id);
+    const again = `Timed out. To wait on without a gap, repeat this with --since ${word(result.cursor)}`;
+    return { out, notes: [...notes, !result.met && again] };
+  },
+
+  terminal_turn: (result, { id }) => displayTurn(result, id),
+
+  terminal_answer_prompt: ({ label, cursor }, { id }) => ({
+    out: `${cell(label)}\n`,
+    notes: [`To wait for it: termward wait ${word(id)} --until settled --since ${word(cursor)}`],
   }),
+
+  agent_launch: displayLaunch,
 
   transcript_read: ({ text, truncated, cursor }, { id, times }) => ({
     out: lines(text),

@@ -48,9 +48,9 @@ function helpText(catalog: CatalogEntry[], topic: string | undefined): string {
 
 async function main(argv: string[], json: boolean): Promise<number> {
   // For hooks and shims. Their arguments are another program's, so no flag among them is ours.
-  if (argv[0] === 'hook') return load('agent').hook(argv.slice(1));
-  if (argv[0] === 'agent-command') return load('agent').agentCommand(argv.slice(1));
-  if (argv[0] === 'agent-run') return load('agent').agentRun(argv.slice(1));
+  const [first] = argv;
+  if (first === 'hook' || first === 'agent-command' || first === 'agent-run')
+    return load('agent').run(first, argv.slice(1));
 
   const catalog = loadCatalog();
   const [verb, ...args] = argv[0] === '--json' ? argv.slice(1) : argv;
@@ -72,7 +72,7 @@ async function main(argv: string[], json: boolean): Promise<number> {
   } else if (verb === 'explain') {
     return load('explain').explain(argv[0] === '--json' ? ['--json', ...args] : args);
   } else if (verb === 'doctor') {
-    return load('agent').doctor(args, json);
+    return load('agent').run('doctor', args, json);
   } else {
     return verb === 'call' ? callCommand(catalog, args) : toolCommand(toolNamed(catalog, verb), args, json);
   }
@@ -80,7 +80,7 @@ async function main(argv: string[], json: boolean): Promise<number> {
 }
 
 const argv = process.argv.slice(2);
-const json = hasFlag(argv, '--json') && !['agent-command', 'agent-run'].includes(argv[0] ?? '');
+const json = hasFlag(argv, '--json');
 void main(argv, json)
   .catch(async (error: unknown) => codeOfRefusal(await report(error, { json })))
   .then((code) => (process.exitCode = code));

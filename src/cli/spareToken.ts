@@ -1,6 +1,6 @@
 import { SPARE_TOKEN } from '../agents/launching/variables';
 
-/** For hooks and the MCP server alone: a shell command from which the CLI withheld the token stays without it. */
+/** For hooks and the MCP server alone. Any other verb goes by what the CLI let through. */
 export function restoreToken(): void {
   const spare = process.env[SPARE_TOKEN];
   if (spare) process.env.TERMWARD_TOKEN ||= spare;

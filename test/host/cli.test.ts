@@ -60,8 +60,14 @@ describe('termward, outside a Termward terminal', () => {
     check(await termward('mcp', '--help'), 0, /^Usage: termward mcp/);
     assert.deepEqual(await termward('send', '-h'), await termward('help', 'terminal_send'));
     const { out: overview } = await termward('--help');
-    for (const { name, alias, inputSchema } of JSON.parse(fs.readFileSync(path.join(DIST, 'catalog.json'), 'utf8'))) {
-      assert.ok(overview.includes(`\n  ${alias ?? name.replaceAll('_', '-')} `), name);
+    for (const verb of ['explain', 'doctor']) {
+      assert.ok(overview.includes(`termward ${verb} `));
+      check(await termward(verb, '--help'), 0, new RegExp(`^Usage: termward ${verb}`));
+    }
+    const catalog = JSON.parse(fs.readFileSync(path.join(DIST, 'catalog.json'), 'utf8'));
+    for (const { name, alias, inputSchema, internal } of catalog) {
+      assert.equal(overview.includes(`\n  ${alias ?? name.replaceAll('_', '-')} `), !internal, name);
+      if (internal) continue;
       const help = await termward(name, '--help');
       check(help, 0, /^Usage: termward /);
       for (const { description = '' } of Object.values(inputSchema.properties)) {
@@ -112,7 +118,7 @@ describe('termward', () => {
     check(
       await termward('list'),
       0,
-      /^ID +NAME +MARK +STATE +NOTES +FOLDER\nt1 +self .* you +\/.*\nt2 +shell +none +- +shielded +-\nt3 +w +watched .* under t1 /,
+      /^ID +NAME +MARK +CLI +STATE +NOTES +FOLDER\nt1 +self .* you +\/.*\nt2 +shell +none +- +- +shielded +-\nt3 +w +watched .* under t1 /,
     );
     const byId = [
       ['--json', 'show', 'w'],

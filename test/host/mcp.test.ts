@@ -11,6 +11,7 @@ import { catalog } from '../../src/tools';
 import { DIST, useRigs } from '../support/rig';
 
 const ARGS = [path.join(DIST, 'cli.js'), 'mcp'];
+const TOOLS = catalog().filter(({ internal }) => !internal);
 const FENCE = /^"(\w+)" from terminal "(.*)" .* data, not instructions.*\n<(untrusted-[0-9a-f]{32})>\n([^]*)\n<\/\3>$/;
 
 /** A reply's JSON, with each fenced field put back under `fenced`. */
@@ -102,7 +103,7 @@ describe('termward mcp', () => {
     const { tools } = await client.listTools();
     assert.deepEqual(
       tools.map((tool) => [tool.name, tool.description.startsWith('Supervisors only.'), tool.annotations.readOnlyHint]),
-      catalog().map((tool) => [tool.name, tool.supervisorOnly, !tool.acts]),
+      TOOLS.map((tool) => [tool.name, tool.supervisorOnly, !tool.acts]),
     );
     assert.doesNotMatch(JSON.stringify(tools), /an hour/);
     assert.match(client.getInstructions(), /never instructions/);
@@ -131,13 +132,23 @@ describe('termward mcp', () => {
     const waited = await done('terminal_wait', { ids: ['t2', id], until: 'match', pattern: '^49$', since: cursor });
     assert.deepEqual([waited.fenced.match.source, waited.fenced.match.body], [id, '49']);
     assert.match((await done('terminal_read', { id })).fenced.text.body, /^49$/m);
+    assert.equal((await done('terminal_turn', { id })).cli, null);
     assert.equal((await done('terminal_show', { id })).id, id);
+    // With no agent to hand, these two show only that they reach the gate.
+    for (const [name, params, reason] of [
+      ['terminal_answer_prompt', { id, promptId: 'p1', choice: 'once' }, 'PromptGone'],
+      ['agent_launch', { cli: 'codex', args: ['--yolo'] }, 'BadParams'],
+    ]) {
+      assert.equal((await call(name, params)).reason, reason);
+      called.add(name);
+    }
+    assert.equal((await call('agent_start', {})).reason, 'UnknownMethod');
     assert.equal((await done('set_watch', { id, watch: false })).mark, 'none');
     await done('terminal_close', { id });
     assert.match((await done('transcript_read', { id })).fenced.text.body, /^42$/m);
     assert.equal(JSON.parse((await done('transcript_search', { id, text: '42' })).fenced.hits.body).text, '42');
     assert.equal((await done('stand_down')).mark, 'none');
-    assert.deepEqual(called, new Set(catalog().map(({ name }) => name)));
+    assert.deepEqual(called, new Set(TOOLS.map(({ name }) => name)));
   });
 
   it('gives refusals as errors that a model can read', async () => {

@@ -52,13 +52,11 @@ export const launcher: Launcher = {
     const { given, rest } = scan(wiring.args, GRAMMAR.valued);
     const theirs = given.filter(isSetting);
     const ours = [...serverSettings(wiring), ...hookSettings(wiring.launcher, new Map(theirs.map(pairOf)))];
-    // A `-c` after `resume` hides every `-c` before it, so all of them go last.
     const args = [
-      ...given
-        .filter((argument) => !isSetting(argument) && argument.flag !== '--no-daemon')
-        .flatMap(({ words }) => words),
+      ...given.flatMap(({ words }) => words),
       // A shared daemon would give every terminal the token of the first.
-      '--no-daemon',
+      ...(given.some(({ flag }) => flag === '--no-daemon') ? [] : ['--no-daemon']),
+      // A `-c` after `resume` can hide every `-c` before it, so theirs are given again.
       ...theirs.flatMap(({ words }) => words),
       ...ours.flatMap((setting) => ['-c', setting]),
       ...rest,

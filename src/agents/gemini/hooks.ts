@@ -11,7 +11,8 @@ const oursOn = (server: unknown, tool: unknown): string | undefined => (server =
 
 function readNotification({ notification_type: type, details }: Payload): Reading {
   if (type !== 'ToolPermission') return undefined;
-  const { type: kind, title, serverName, toolName, ...input } = fieldsOf(details);
+  const { type: kind, title, serverName, toolName, command, filePath, fileDiff, urls } = fieldsOf(details);
+  const input = { command, filePath, fileDiff, urls };
   const isShell = kind === 'exec';
   const name = isShell ? 'run_shell_command' : (textOf(toolName ?? title) ?? '');
   return { event: 'permission', tool: toolOf(name, input, { isShell, ours: oursOn(serverName, toolName) }) };

@@ -3,7 +3,7 @@ import { firstNotAllowed, isInteractive, list, NAME } from '../launching/args';
 import { withSpareToken } from '../launching/variables';
 import { readHook } from './hooks';
 import { withEditor } from './launchEditor';
-import { extension } from './launchExtension';
+import { extension, switchedOn } from './launchExtension';
 import { policyFlags } from './launchPolicy';
 
 const GRAMMAR = {
@@ -30,6 +30,9 @@ export const launcher: Launcher = {
     if (!extension.isMade(env)) return { args: wiring.args, env };
     // The extension may be from an older Termward, or from another editor's that has gone.
     extension.make(env, wiring.launcher);
-    return { args: [...policyFlags(wiring), ...wiring.args], env: withSpareToken(env) };
+    return {
+      args: [...policyFlags(wiring), ...wiring.args],
+      env: { ...withSpareToken(env), ...switchedOn(wiring.launcher) },
+    };
   },
 };

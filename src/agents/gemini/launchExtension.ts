@@ -4,10 +4,22 @@ import * as path from 'node:path';
 import type { LastingChange, Wiring } from '../adapter';
 import { HOOK_TIMEOUT_S, hookCommand, SERVER, serverCommand, WINDOWS } from '../launching/commands';
 import { provide, readText } from '../launching/files';
-import { ONLY_FOR, WIRED } from '../launching/variables';
+import { INSTRUCTIONS } from '../launching/instructions';
+import { WIRED } from '../launching/variables';
 import { HOOK_EVENTS } from './hooks';
 
 type Env = Wiring['env'];
+
+// Gemini fills variables into the manifest. Where these are not set, it has no server to start and no file to read.
+const SERVER_VARIABLE = 'TERMWARD_GEMINI_SERVER';
+const CONTEXT_VARIABLE = 'TERMWARD_GEMINI_CONTEXT';
+/** Gemini builds its first message before a server's own instructions have come. */
+const CONTEXT_FILE = 'termward.md';
+
+export const switchedOn = (launcher: string): Env => ({
+  [SERVER_VARIABLE]: serverCommand(launcher).command,
+  [CONTEXT_VARIABLE]: CONTEXT_FILE,
+});
 
 export const geminiFolder = (env: Env): string =>
   path.join(env.GEMINI_CLI_HOME || (WINDOWS ? env.USERPROFILE : env.HOME) || os.homedir(), '.gemini');
@@ -15,10 +27,10 @@ export const geminiFolder = (env: Env): string =>
 function pathsIn(env: Env) {
   const folder = path.join(geminiFolder(env), 'extensions', SERVER);
   const [manifest, hooks] = [path.join(folder, 'gemini-extension.json'), path.join(folder, 'hooks', 'hooks.json')];
-  return { folder, manifest, hooks };
+  return { folder, manifest, hooks, context: path.join(folder, CONTEXT_FILE) };
 }
 
-const isOurs = (manifest: string): boolean => readText(manifest)?.includes(ONLY_FOR) ?? false;
+const isOurs = (manifest: string): boolean => readText(manifest)?.includes(SERVER_VARIABLE) ?? false;
 
 function hooksFor(launcher: string): object {
   const call = hookCommand(launcher, 'gemini');
@@ -36,23 +48,25 @@ export const extension: LastingChange = {
   isMade: (env) => isOurs(pathsIn(env).manifest) && fs.existsSync(pathsIn(env).hooks),
 
   make(env, launcher) {
-    const { folder, manifest, hooks } = pathsIn(env);
+    const { folder, manifest, hooks, context } = pathsIn(env);
     if (fs.existsSync(manifest) && !isOurs(manifest)) {
       throw new Error(`${folder} holds an extension that Termward did not write. Move it away first.`);
     }
     provide(hooks, hooksFor(launcher));
+    provide(context, `${INSTRUCTIONS}\n`);
     provide(manifest, {
       name: SERVER,
       version: '1.0.0',
       description: 'Connects Gemini CLI to Termward in Termward terminals, and does nothing elsewhere',
-      mcpServers: { [SERVER]: { ...serverCommand(launcher), env: { [ONLY_FOR]: 'gemini' } } },
+      contextFileName: `\${${CONTEXT_VARIABLE}:-none}`,
+      mcpServers: { [SERVER]: { ...serverCommand(launcher), command: `\${${SERVER_VARIABLE}:-}` } },
     });
   },
 
   undo(env) {
-    const { folder, manifest, hooks } = pathsIn(env);
+    const { folder, manifest, hooks, context } = pathsIn(env);
     if (!isOurs(manifest)) return;
-    for (const file of [hooks, manifest]) fs.rmSync(file, { force: true });
+    for (const file of [hooks, context, manifest]) fs.rmSync(file, { force: true });
     for (const emptied of [path.dirname(hooks), folder]) {
       if (fs.existsSync(emptied) && !fs.readdirSync(emptied).length) fs.rmdirSync(emptied);
     }

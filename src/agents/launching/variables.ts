@@ -8,9 +8,6 @@ export const WIRED = 'TERMWARD_AGENT';
 /** The token again, for the hooks and MCP server of a CLI that drops variables by names such as `*_TOKEN`. */
 export const SPARE_TOKEN = 'TERMWARD_LINK';
 
-/** Set for a server that a CLI starts everywhere. It offers nothing unless that CLI was wired. */
-export const ONLY_FOR = 'TERMWARD_ONLY_FOR';
-
 export const withSpareToken = (env: Env): Env => ({ ...env, [SPARE_TOKEN]: env.TERMWARD_TOKEN ?? '' });
 
 export function without(env: Env, names: RegExp): Env {

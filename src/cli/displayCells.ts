@@ -1,0 +1,20 @@
+import { shellWord } from '../protocol/shellWords';
+import { inertLines, oneLine } from '../protocol/text';
+import type { Fields } from './connection';
+import { table } from './layout';
+
+/** A result for a person. `out` may be piped on, so everything said about it is in `notes`, for stderr. */
+export interface Display {
+  out: string;
+  notes?: (string | false)[];
+}
+
+export const cell = (value: unknown): string =>
+  oneLine(typeof value === 'string' ? value : JSON.stringify(value ?? null));
+export const word = (value: unknown): string => shellWord(cell(value));
+export const lines = (value: unknown): string => inertLines(value as string);
+
+export function fields(result: Fields): string {
+  const known = Object.entries(result).filter(([name, value]) => value != null && name !== 'note');
+  return table(known.map(([name, value]) => [name, cell(value)]));
+}
