@@ -25,7 +25,7 @@ export const PARTS = [
     name: 'agents',
     folder: 'test/agents',
     run: runWithAgents,
-    needs: ['shells', 'namespaces', 'agentClis', 'build'],
+    needs: ['shells', 'namespaces', 'agentClis', 'codeServer', 'build', 'vsix'],
     wrap: sealed,
     minutes: 15,
     testSeconds: 120,

@@ -50,7 +50,7 @@ export class Agent {
 
   get sensed(): Sensed {
     const { draft, error } = this.verdict;
-    // A program may report that it is blocked a moment before it has drawn the prompt.
+    // A report or title says blocked a moment before the prompt is drawn, and a moment after it has gone.
     const undrawn = this.verdict.state === 'blocked' && !this.prompts.standing && this.unreadTimer !== undefined;
     const state = undrawn ? 'working' : this.verdict.state;
     const settled = state === 'blocked' || ((state === 'idle' || state === 'error') && !this.turns.underWay);
@@ -141,10 +141,10 @@ export class Agent {
     const { scene, adapter, hook } = this;
     if (scene && !this.gone) {
       const ageMs = performance.now() - (hook?.at ?? 0);
-      const wasBlocked = this.verdict.state === 'blocked';
+      const wasUnread = this.verdict.state === 'blocked' && !this.verdict.prompt;
       this.verdict = judge({ frame: scene, adapter, hook: hook && { event: hook.event, ageMs }, now: new Date() });
       const { state, prompt, input } = this.verdict;
-      if (state === 'blocked' && !prompt && !wasBlocked) this.awaitPrompt();
+      if (state === 'blocked' && !prompt && !wasUnread) this.awaitPrompt();
       this.starting &&= state === 'unknown';
       if (prompt?.kind === 'startup') this.openedAt = undefined;
       else if (input) this.openedAt ??= performance.now();

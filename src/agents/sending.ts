@@ -87,14 +87,16 @@ export async function sendToAgent(desk: Desk, send: Send): Promise<Sent> {
   return submitOrLeave(desk, send, cursor);
 }
 
-async function untilReady(desk: Desk, { whenIdle }: Send): Promise<void> {
+async function untilReady(desk: Desk, { whenIdle, asCommand }: Send): Promise<void> {
   const { agent, hand } = desk;
   await agentDoes(desk, () => !agent.starting, Math.min(hand.msLeft(), LIMITS.agentStartMs));
   if (whenIdle) await agentDoes(desk, () => agent.sensed.settled, hand.msLeft());
   const calmLeft = (agent.openedAt ?? -Infinity) + START_CALM_MS - performance.now();
   if (calmLeft > 0) await agentDoes(desk, () => agent.isAsking, calmLeft);
-  // So that the refusal comes with a prompt to look at.
-  await agentDoes(desk, () => !agent.isAsking || agent.sensed.settled, ECHO_MS);
+  // A screen that is being drawn afresh, or a prompt that is yet to be, is not worth a refusal.
+  const isClear = (): boolean =>
+    agent.isAsking ? agent.sensed.settled : asCommand || agent.verdict.state !== 'unknown';
+  await agentDoes(desk, isClear, ECHO_MS);
 }
 
 /** Refuses unless the agent's input box may be typed into. Returns what must still be on screen at the write. */

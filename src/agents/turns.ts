@@ -2,13 +2,15 @@ import type { TurnPart } from '../protocol/transcript';
 import type { HookReport, ScreenReading } from './adapter';
 
 /** A screen can look idle for a moment between two steps, and the hook with the whole answer may come after it. */
-const CALM_MS = { hookHeard: 30, shownEnded: 200, noSign: 600, hookAwaited: 1200 };
+const CALM_MS = { hookHeard: 30, shownEnded: 200, noSign: 600, hookAwaited: 1200, screenBehind: 4000 };
 
 interface Turn {
   /** What has gone into the transcript. */
   recorded: Set<string>;
   hookedTools: boolean;
   onScreen: NonNullable<ScreenReading['turn']>;
+  /** The screen's newest turn when this one began. */
+  before: string;
   ending?: HookReport;
 }
 
@@ -112,21 +114,26 @@ export class Turns {
   private begin(): Turn {
     // A send is in the transcript already.
     const recorded = new Set(this.expected ? ['prompt'] : []);
+    const before = this.expected?.before ?? JSON.stringify(this.reading.turn);
     if (!this.turn || this.expected) this.taken++;
     this.stopExpecting();
     this.told = false;
-    return (this.turn ??= { recorded, hookedTools: false, onScreen: { tools: [] } });
+    return (this.turn ??= { recorded, before, hookedTools: false, onScreen: { tools: [] } });
   }
 
   private closeSoon(): void {
-    const ms =
-      CALM_MS[
-        this.turn?.ending ? 'hookHeard' : this.hooked ? 'hookAwaited' : this.reading.turnEnded ? 'shownEnded' : 'noSign'
-      ];
     this.closing ??= setTimeout(() => {
       this.close();
       this.sink.changed();
-    }, ms);
+    }, this.calmMs());
+  }
+
+  private calmMs(): number {
+    const { turn, reading } = this;
+    if (turn?.ending) return CALM_MS.hookHeard;
+    if (!this.hooked) return reading.turnEnded ? CALM_MS.shownEnded : CALM_MS.noSign;
+    const unchanged = !reading.input?.text && turn?.before === JSON.stringify(reading.turn);
+    return unchanged ? CALM_MS.screenBehind : CALM_MS.hookAwaited;
   }
 
   private close(): void {

@@ -87,7 +87,7 @@ function checkWiring({ cli, title, lastingChange }: Adapter, env: Environment): 
   const name = `${cli} wiring`;
   if (!lastingChange) return ok(name, 'Added at each launch.');
   if (lastingChange.isMade(env)) return ok(name, 'In place.');
-  const fix = `Start ${title} with "Termward: Launch Agent", and agree to this: ${lastingChange.describe(env)}`;
+  const fix = `Run "Termward: Set Up Agents", and agree to this for ${title}: ${lastingChange.describe(env)}`;
   return failed(name, `${title} starts without Termward's tools and hooks.`, fix);
 }
 

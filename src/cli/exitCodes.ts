@@ -4,8 +4,8 @@ import { Unreachable } from './failures';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, unreachable: 3, timedOut: 4, runTimedOut: 124, runFailed: 125 };
 
-export function codeOfResult({ met }: Fields): number {
-  return met === false ? EXIT.timedOut : EXIT.done;
+export function codeOfResult({ met, done }: Fields): number {
+  return met === false || done === false ? EXIT.timedOut : EXIT.done;
 }
 
 export function codeOfRun({ done, exitCode }: Fields): number {

@@ -60,8 +60,9 @@ async function main(argv: string[], json: boolean): Promise<number> {
     const missing = missingVariables();
     throw missing.length ? noTerminal(missing) : new UsageError('Name a tool.');
   }
-  // A later -h is more likely meant for a command, as in `run t2 df -h`, which must not seem to have succeeded.
-  const wantsHelp = verb === 'help' || verb === '-h' || args[0] === '-h' || hasFlag(argv, '--help');
+  // A later one is more likely meant for a command, as in `run t2 df -h`, which must not seem to have succeeded.
+  const wantsHelp =
+    verb === 'help' || verb === '-h' || args[0] === '-h' || hasFlag([verb, ...args.slice(0, 2)], '--help');
   if (verb === '--version' || verb === '-v') {
     await print(`${TERMWARD_VERSION}\n`);
   } else if (wantsHelp) {

@@ -77,9 +77,8 @@ export class Passage<Services extends GateServices> implements Call {
     try {
       if (tool.consent && !this.hasActed) await this.obtainConsent();
       if (tool.effect === 'reads') this.countRead();
-      const result = await (progress && tool.resume
-        ? tool.resume(progress, this, services)
-        : tool.handle(params, this, services));
+      const resumed = progress === undefined ? undefined : tool.resume?.(progress, this, services);
+      const result = await (resumed ?? Promise.resolve(tool.handle(params, this, services)));
       if (tool.reveals) this.check();
       return result;
     } catch (error) {

@@ -18,7 +18,7 @@ export interface Opening extends Marking, Pick<TerminalRecord, 'openedBy' | 'may
   name?: string;
   cols: number;
   rows: number;
-  prepare?(terminal: Terminal): void;
+  prepare?: (terminal: Terminal) => unknown;
 }
 
 type MarkChange = Partial<Omit<Standing, 'id'> & Pick<TerminalRecord, 'preapproved'>>;

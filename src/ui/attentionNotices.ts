@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Waiting } from '../agents/attention';
 import type { Host } from '../host';
@@ -9,6 +10,8 @@ import type { Tabs } from './tabs';
 
 /** A notification cuts a longer text short, and nobody should allow what they cannot read. */
 const READABLE_CHARS = 600;
+/** A hook may still answer the prompt, and a notification cannot be taken back. */
+const HOOK_MS = 500;
 /** Someone who has typed in a terminal this recently is taken to be looking at it. */
 const LOOKING_MS = 120_000;
 
@@ -17,7 +20,9 @@ export function noticeWaitingAgents(host: Host, tabs: Tabs, reporter: WindowRepo
   const told = new WeakSet<Waiting>();
 
   async function tell(waiting: Waiting): Promise<void> {
+    await delay(HOOK_MS);
     const { terminal, prompt } = waiting;
+    if (terminal.closed) return;
     const [detail] = await host.terminals.link.call('inspect', { ids: [terminal.id] });
     const looking =
       tabs.active === terminal && vscode.window.state.focused && (detail?.sincePersonMs ?? Infinity) < LOOKING_MS;

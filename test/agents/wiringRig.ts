@@ -5,7 +5,6 @@ import net from 'node:net';
 import path from 'node:path';
 import readline from 'node:readline';
 import { adapterNamed } from '../../src/agents/adapters';
-import { refreshShims } from '../../src/agents/launching';
 import { shellWord } from '../../src/protocol/shellWords';
 import { agentEnvironment, useAgentRigs } from '../support/agents';
 
@@ -43,17 +42,7 @@ export function useWiringRigs() {
   afterEach(() => taps.splice(0).forEach(({ server }) => server.close()));
   return async ({ extension = true, ...options } = {}) => {
     const rig = await start({ ...options, bashrc: 'TERMWARD_SOCKET=${HOME%/*}/tap.sock' });
-    const { dispose } = rig.sandbox;
-    rig.sandbox.dispose = () => {
-      try {
-        dispose();
-      } catch (error) {
-        // A CLI outlives its shell for a moment. The rig ends it, and then disposes again.
-        if (error.code !== 'ENOTEMPTY') throw error;
-      }
-    };
     const env = { ...rig.sandbox.env, ...agentEnvironment(rig.model) };
-    refreshShims(rig.runtime.shimDir, env);
     if (extension) adapterNamed('gemini').lastingChange.make(env, path.join(rig.runtime.binDir, 'termward'));
     taps.push(await startTap(rig));
     return Object.assign(rig, taps.at(-1), {

@@ -154,6 +154,28 @@ describe('everyday use', () => {
     await run('echo "in $TERMWARD_ID"', /^in t6$/m);
     assert.equal(await tabs().count(), before + 1);
   });
+
+  it('adds no shell at a reload, though VS Code asks its default profile for one', async () => {
+    const before = await tabs().count();
+    await workbench.reload();
+    await until(async () => (await tabs().count()) === before, 'the tabs');
+    await opening(() => workbench.runCommand('Termward: New Terminal'));
+    await run('echo "in $TERMWARD_ID"', /^in t7$/m);
+    assert.equal(await tabs().count(), before + 1);
+  });
+
+  it('gives a worker that was opened out of sight its real size once it is shown', async () => {
+    await view.open();
+    await view.rows.filter({ hasText: 't7' }).hover();
+    await view.rows.filter({ hasText: 't7' }).getByRole('button', { name: 'Make Supervisor' }).click();
+    await run('stty size > size; until [ -e go ]; do sleep 0.1; done; termward open --name hidden', /^$/);
+    await workbench.runCommand('View: Toggle Panel Visibility');
+    await page.locator('.terminal-wrapper.active').first().waitFor({ state: 'hidden' });
+    fs.writeFileSync(path.join(workbench.sandbox.workspace, 'go'), '');
+    await view.says('hidden', 'idle');
+    await opening(() => view.row('hidden').locator('.label-name').click());
+    await run('until [ "$(stty size)" = "$(cat size)" ]; do sleep 0.1; done; echo same-size', /^same-size$/m);
+  });
 });
 
 describe('an untrusted workspace', () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { AGENT_BIN } from '../../scripts/lib/agentClis.mjs';
@@ -57,8 +58,7 @@ export function agentEnvironment(model) {
 
 const codexConfig = (workspace, model, trusted) => `model_provider = "scripted"
 check_for_update_on_startup = false
-approval_policy = "on-request"
-sandbox_mode = "read-only"
+${trusted ? 'approval_policy = "on-request"\nsandbox_mode = "read-only"' : ''}
 
 [model_providers.scripted]
 name = "Scripted"
@@ -72,6 +72,8 @@ ${trusted ? `[projects.${JSON.stringify(workspace)}]\ntrust_level = "trusted"` :
 /** Sets each CLI up in the sandbox's home, to start with no dialog and to ask before a command or an edit. */
 export function prepareAgents({ home, workspace }, model, { trusted = true } = {}) {
   assertSealed();
+  // Codex asks about trust only in a repository, and only while no policy is set.
+  if (!trusted) execFileSync('git', ['init', '-q', workspace], { env: { HOME: home, PATH: sandboxPath() } });
   const files = {
     '.claude.json': {
       hasCompletedOnboarding: true,
@@ -129,20 +131,12 @@ function processesOf({ home }) {
 export async function startAgentRig({ trusted = true, ...options } = {}) {
   assertSealed();
   const model = await startModel();
-  const rig = await startRig({ ...options, env: { ...agentEnvironment(model), ...options.env } });
+  // A CLI may outlive its shell, and write to its home as it goes.
+  const beforeDisposing = (sandbox) => endProcesses(processesOf(sandbox), 'SIGKILL');
+  const rig = await startRig({ ...options, beforeDisposing, env: { ...agentEnvironment(model), ...options.env } });
   prepareAgents(rig.sandbox, model, { trusted });
   const stopRig = rig.stop;
-  async function stop() {
-    try {
-      await stopRig();
-    } finally {
-      await endProcesses(processesOf(rig.sandbox), 'SIGKILL');
-      // A CLI may have written to its home as it went.
-      rig.sandbox.dispose();
-      await model.stop();
-    }
-  }
-  return Object.assign(rig, { model, stop });
+  return Object.assign(rig, { model, stop: () => stopRig().finally(() => model.stop()) });
 }
 
 /** Gives each test of the enclosing suite such a rig of its own, which is stopped after it. */

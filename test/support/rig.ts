@@ -137,6 +137,7 @@ export async function startRig(options = {}) {
       await stopKeepersUnder(storage);
       const log = path.join(stateDir, 'keeper.log');
       if (fs.existsSync(log)) faults.push(fs.readFileSync(log, 'utf8'));
+      await options.beforeDisposing?.(sandbox);
       sandbox.dispose();
       assert.deepEqual(faults, []);
     },
