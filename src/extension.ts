@@ -71,9 +71,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTerminalProfileProvider(PROFILE_ID, {
       async provideTerminalProfile() {
         requireTrust();
-        await resumed;
         try {
-          return tabs.profile();
+          return await tabs.profile(resumed);
         } catch (error) {
           // Where Termward is the default profile, this window would otherwise have no terminal at all.
           reporter.problem(messageOf(error));

@@ -5,7 +5,7 @@ import { PersonsHand } from './agents/personsHand';
 import { type Mark, markedByPerson, PERSON } from './marks/marks';
 import { Approvals } from './policy/approvals';
 import { type AuditEntry, AuditLog } from './policy/auditLog';
-import { Emitter } from './protocol/emitter';
+import { Emitter, until, withDeadline } from './protocol/emitter';
 import { messageOf } from './protocol/errors';
 import type { KeeperEvent } from './protocol/link';
 import type { Size } from './screen/emulator';
@@ -21,6 +21,9 @@ import { Terminals } from './terminals/terminals';
 import { Typist } from './terminals/typist';
 import { TOOLS } from './tools';
 import type { Services } from './tools/declare';
+
+/** After a reload, the old extension host may hold the lease for a moment longer. */
+const HANDOVER_MS = 2000;
 
 /** All that the deciding code needs from its surroundings. */
 export interface HostOptions extends Surroundings {
@@ -77,7 +80,10 @@ export class Host {
 
   /** Takes up the terminals that are running already, and prunes. It starts no keeper. */
   async resume(): Promise<void> {
-    await this.lease.join();
+    const { lease } = this;
+    await lease.join();
+    const isSettled = (): boolean => lease.state !== 'elsewhere';
+    await withDeadline(HANDOVER_MS, undefined, (signal) => until(lease.onDidChange, isSettled, signal));
     const { transcripts } = this.options.settings();
     if (this.lease.state === 'none') pruneTranscripts(terminalsFolder(this.stateDir), transcripts);
     if (this.lease.state !== 'elsewhere') this.terminals.prune(transcripts.maxDays);

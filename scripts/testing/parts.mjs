@@ -18,6 +18,8 @@ export const PARTS = [
     folder: 'test/host',
     run: runMocha,
     needs: ['shells', 'namespaces', 'build'],
+    // Its tests run POSIX programs.
+    notOn: 'win32',
     minutes: 8,
     testSeconds: 60,
   },
@@ -36,6 +38,8 @@ export const PARTS = [
     folder: 'test/extension',
     run: runInExtensionHosts,
     needs: ['shells', 'namespaces', 'build'],
+    // Its tests run POSIX programs.
+    notOn: 'win32',
     minutes: 8,
     testSeconds: 60,
   },

@@ -118,7 +118,7 @@ export class Agent {
 
   recordDecision(said: string): void {
     this.turns.catchUp();
-    this.record('decision', said);
+    this.record('decision', said.replace(/\n\s*\n/g, '\n'));
   }
 
   /** For when a shield is lifted: only the live screen may be told. */
@@ -164,6 +164,8 @@ export class Agent {
 
   private promptWent({ shown, answered, touched }: StandingPrompt): void {
     if (!answered)
-      this.recordDecision(`${touched ? 'The person answered in the terminal' : 'Dismissed'}: ${shown.text}`);
+      this.recordDecision(
+        `${touched ? 'The person answered in the terminal' : 'It went without an answer'}: ${shown.text}`,
+      );
   }
 }

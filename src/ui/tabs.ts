@@ -67,12 +67,13 @@ export class Tabs implements vscode.Disposable {
   }
 
   /** For the terminal's profile menu, where VS Code makes the tab itself. */
-  profile(): vscode.TerminalProfile {
+  async profile(resumed: Promise<void>): Promise<vscode.TerminalProfile> {
+    const atStart = performance.now() < this.startEndsAt;
+    await resumed;
     const [prepared] = this.awaitingSplit;
     if (prepared && this.awaitingSplit.delete(prepared)) return new vscode.TerminalProfile(prepared);
     // A window that starts with its panel open asks for a terminal, since it cannot know of those that have survived.
-    const survivor =
-      performance.now() < this.startEndsAt ? [...this.tabs].find(({ terminal }) => terminal?.running) : undefined;
+    const survivor = atStart ? [...this.tabs].find(({ terminal }) => terminal?.running) : undefined;
     this.startEndsAt = 0;
     survivor?.retire();
     const options = survivor?.terminal ? this.optionsFor(survivor.terminal) : this.optionsForNew({});

@@ -102,8 +102,9 @@ describe('real agents, with the VSIX in code-server', function () {
   });
 
   it("sends a problem, a selection and a file to an agent's input box, and leaves the Enter to the person", async () => {
-    await workbench.runCommand('View: Show Explorer');
-    await page.locator('.explorer-folders-view').getByText('broken.json').click();
+    await workbench.runCommand('Go to File...');
+    await page.keyboard.type('broken.json');
+    await pick('broken.json');
     await page.locator('.squiggly-error').waitFor();
     const line = page.locator('.view-line', { hasText: '8080' }).getByText('"port"');
     const before = model.prompts.length;

@@ -50,9 +50,9 @@ describe('everyday use', () => {
       String.raw`printf '\e[38;2;250;120;10mtrue\e[0m \u6f22\U1f642\e[6n'; read -rsdR at; echo " column ${'${at#*;}'}"`,
       /column 10$/m,
     );
-    const colour = await rows()
-      .getByText('true', { exact: true })
-      .evaluate((span) => getComputedStyle(span).color);
+    // A row is replaced when it is drawn again, and then has no style.
+    const word = rows().getByText('true', { exact: true });
+    const colour = await until(() => word.evaluate((span) => getComputedStyle(span).color), 'its colour');
     assert.match(colour, /^rgb\((2\d\d|1\d\d), (1[0-2]\d|[6-9]\d), \d{1,2}\)$/);
     await workbench.typeInTerminal('true\nfalse\n');
     await page.locator('.terminal-command-decoration.error').waitFor();
@@ -168,7 +168,10 @@ describe('everyday use', () => {
     await view.open();
     await view.rows.filter({ hasText: 't7' }).hover();
     await view.rows.filter({ hasText: 't7' }).getByRole('button', { name: 'Make Supervisor' }).click();
-    await run('stty size > size; until [ -e go ]; do sleep 0.1; done; termward open --name hidden', /^$/);
+    await run(
+      'stty size > size; echo waiting; until [ -e go ]; do sleep 0.1; done; termward open --name hidden',
+      /^waiting$/m,
+    );
     await workbench.runCommand('View: Toggle Panel Visibility');
     await page.locator('.terminal-wrapper.active').first().waitFor({ state: 'hidden' });
     fs.writeFileSync(path.join(workbench.sandbox.workspace, 'go'), '');

@@ -7,8 +7,11 @@ import { createSandbox } from '../support/sandbox';
 
 describe('a dropped path', () => {
   let sandbox;
-  before(() => (sandbox = createSandbox()));
-  after(() => sandbox.dispose());
+  before(function () {
+    if (process.platform === 'win32') this.skip();
+    sandbox = createSandbox();
+  });
+  after(() => sandbox?.dispose());
 
   for (const shell of ['bash', 'zsh', 'fish', 'pwsh']) {
     it(`stays one word in ${shell}, whatever its name`, () => {

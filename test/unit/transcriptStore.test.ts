@@ -314,6 +314,7 @@ describe('transcript store', function () {
         { at: '2025-03-02T00:00:03.000Z', note: 'shield lifted' },
         { at: '2025-03-02T00:00:05.000Z', text: 'scrolled off after the screen was saved' },
         { at: '2025-03-02T00:00:04.000Z', text: '$ ' },
+        { at: '2025-03-02T00:00:04.000Z', turn: 'answer', said: 'Two\nlines' },
       ]);
     });
   });
