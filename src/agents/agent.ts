@@ -24,14 +24,16 @@ export class Agent {
   /** When its input box last appeared after a start-up screen. Another dialog may be just behind. */
   openedAt?: number;
   gone = false;
-  /** Who pasted last. What is in the box is theirs, unless the person has typed since. */
-  lastPaste?: { by: string; personInputs: number };
+  /** Who has pasted without an Enter on purpose, and so may add to it. */
+  composing?: string;
 
+  private readonly id = Date.now().toString(36);
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
   /** As it was when the agent was last seen for certain. */
   private seen?: { group: number; byProcess: boolean; pasteModeEnds: number };
   private hook?: { event: HookReport['event']; at: number };
+  private catchingUpShielded = false;
   private session?: string;
   private unreadTimer?: NodeJS.Timeout;
   private hookTimer?: NodeJS.Timeout;
@@ -39,9 +41,12 @@ export class Agent {
 
   constructor(
     readonly adapter: Adapter,
-    private readonly record: (part: TurnPart, said: string) => void,
+    private readonly record: (part: TurnPart, said: string, shielded?: boolean) => void,
   ) {
-    this.turns = new Turns({ record, changed: () => this.changed.fire() });
+    this.turns = new Turns({
+      record: (part, said) => record(part, said, this.catchingUpShielded),
+      changed: () => this.changed.fire(),
+    });
     this.startTimer = setTimeout(() => {
       this.starting = false;
       this.changed.fire();
@@ -54,14 +59,14 @@ export class Agent {
     const undrawn = this.verdict.state === 'blocked' && !this.prompts.standing && this.unreadTimer !== undefined;
     const state = undrawn ? 'working' : this.verdict.state;
     const settled = state === 'blocked' || ((state === 'idle' || state === 'error') && !this.turns.underWay);
-    const told = settled && state !== 'blocked' && this.turns.told;
+    const settling = settled ? `${this.id}.${this.turns.taken}.${this.prompts.standing?.id ?? ''}` : undefined;
     const { starting, adapter, prompts } = this;
     return {
       cli: adapter.cli,
       state,
       draft,
       settled,
-      told,
+      settling,
       starting,
       resetsAt: error?.resetsAt,
       promptId: prompts.standing?.id,
@@ -80,7 +85,7 @@ export class Agent {
 
   hasLeft(scene: Scene): boolean {
     const { seen, adapter } = this;
-    if (!seen) return false;
+    if (!seen) return !this.starting && !runsIn(adapter, scene) && !adapter.recognises(scene);
     if (scene.foreground.group !== seen.group) return true;
     if (runsIn(adapter, scene)) return false;
     return seen.byProcess || (scene.pasteModeEnds > seen.pasteModeEnds && !adapter.recognises(scene));
@@ -110,12 +115,6 @@ export class Agent {
     this.review();
   }
 
-  /** A wait has returned with where it stands. */
-  told(): void {
-    this.turns.told = !this.turns.underWay;
-    this.changed.fire();
-  }
-
   recordDecision(said: string): void {
     this.turns.catchUp();
     this.record('decision', said.replace(/\n\s*\n/g, '\n'));
@@ -123,6 +122,9 @@ export class Agent {
 
   /** For when a shield is lifted: only the live screen may be told. */
   forgetHearsay(): void {
+    this.catchingUpShielded = true;
+    this.turns.catchUp();
+    this.catchingUpShielded = false;
     this.turns.forget();
     this.prompts.forgetHooks();
     this.prompts.renew();

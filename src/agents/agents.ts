@@ -4,8 +4,8 @@ import type { Terminal } from '../terminals/terminal';
 import type { Terminals } from '../terminals/terminals';
 import type { Adapter } from './adapter';
 import { Agent } from './agent';
-import { judge } from './judge';
 import { recognise, shellHasTerminal } from './recognition';
+import { Reporting } from './reporting';
 
 export interface AgentLaunch {
   adapter: Adapter;
@@ -16,7 +16,9 @@ export interface AgentLaunch {
 export class Agents {
   private readonly running = new WeakMap<Terminal, Agent>();
   private readonly launches = new WeakMap<Terminal, AgentLaunch>();
-  private readonly reasons = new WeakMap<Terminal, string[]>();
+  private readonly reporting = new WeakMap<Terminal, Reporting>();
+  /** A report's message is never on the screen, so one that came under a shield stays unsaid. */
+  private readonly shieldedMessages = new WeakMap<Terminal, (string | undefined)[]>();
   /** For a terminal whose agent has exited: the callers that have been shown so. */
   private readonly knowOfExit = new WeakMap<Terminal, Set<string>>();
   private readonly shielded = new WeakSet<Terminal>();
@@ -39,7 +41,7 @@ export class Agents {
 
   /** Why the terminal has the state that it has. */
   why(terminal: Terminal): string[] {
-    return this.of(terminal)?.verdict.why ?? this.reasons.get(terminal) ?? [];
+    return this.of(terminal)?.verdict.why ?? this.reporting.get(terminal)?.verdict?.why ?? [];
   }
 
   /** The terminal counts as that agent's from now on, so nothing is typed ahead into what it will show. */
@@ -57,10 +59,10 @@ export class Agents {
     return launch;
   }
 
-  see(terminal: Terminal, scene: Scene): void {
+  see(terminal: Terminal, shown: Scene): void {
     const { status } = terminal;
     if (!status || !terminal.running) return;
-    if (terminal.record.shielded) this.shielded.add(terminal);
+    const scene = this.withoutShieldedMessages(terminal, shown);
     const atShell = shellHasTerminal(scene, status);
     const before = this.of(terminal);
     if (before?.hasLeft(scene) || (before && (before.hasShown || !before.starting) && atShell))
@@ -70,10 +72,14 @@ export class Agents {
     const agent = adapter ? this.begin(terminal, adapter) : this.of(terminal);
     if (agent) return atShell ? undefined : agent.see(scene);
 
-    const { state, why } = judge({ frame: scene, adapter: undefined, hook: undefined, now: new Date() });
-    this.reasons.set(terminal, state === 'unknown' ? [] : why);
-    const reported = { cli: null, state, draft: null, settled: state !== 'working', told: false, starting: false };
-    this.terminals.sense(terminal, state === 'unknown' ? undefined : reported);
+    const reporting = this.reporting.get(terminal) ?? new Reporting((sensed) => this.terminals.sense(terminal, sensed));
+    this.reporting.set(terminal, reporting);
+    reporting.see(scene);
+  }
+
+  /** An Enter has gone to a program that is no agent. */
+  expectWork(terminal: Terminal): void {
+    this.reporting.get(terminal)?.expectWork();
   }
 
   /** Whether this caller may still take the terminal for an agent's. */
@@ -86,22 +92,49 @@ export class Agents {
   }
 
   private begin(terminal: Terminal, adapter: Adapter): Agent {
-    const record = (turn: TurnPart, said: string): void => {
+    const record = (turn: TurnPart, said: string, shielded = false): void => {
       if (terminal.closed) return;
-      this.terminals.link.tell('recordTurn', { id: terminal.id, turn, said, drawn: turn !== 'decision' });
+      this.terminals.link.tell('recordTurn', { id: terminal.id, turn, said, drawn: turn !== 'decision', shielded });
     };
     const agent = new Agent(adapter, record);
-    agent.onDidChange(() => agent.gone || this.terminals.sense(terminal, agent.sensed));
+    let closely = false;
+    agent.onDidChange(() => {
+      if (agent.gone) return;
+      const on = agent.prompts.standing !== undefined;
+      if (on !== closely) this.terminals.link.tell('watchClosely', { id: terminal.id, on: (closely = on) });
+      this.terminals.sense(terminal, agent.sensed);
+    });
+    this.forgetReports(terminal);
     this.running.set(terminal, agent);
     this.knowOfExit.delete(terminal);
     return agent;
+  }
+
+  private withoutShieldedMessages(terminal: Terminal, scene: Scene): Scene {
+    if (terminal.record.shielded) {
+      this.shielded.add(terminal);
+      this.shieldedMessages.set(
+        terminal,
+        scene.reports.map(({ msg }) => msg),
+      );
+    }
+    const unsaid = this.shieldedMessages.get(terminal) ?? [];
+    return {
+      ...scene,
+      reports: scene.reports.map((report) => (unsaid.includes(report.msg) ? { ...report, msg: undefined } : report)),
+    };
+  }
+
+  private forgetReports(terminal: Terminal): void {
+    this.reporting.get(terminal)?.stopExpecting();
+    this.reporting.delete(terminal);
   }
 
   private programEnded(terminal: Terminal): void {
     const agent = this.of(terminal);
     this.running.delete(terminal);
     this.launches.delete(terminal);
-    this.reasons.delete(terminal);
+    this.forgetReports(terminal);
     if (agent) this.knowOfExit.set(terminal, new Set());
     agent?.end();
     this.terminals.sense(terminal, undefined);

@@ -18,7 +18,7 @@ export interface Desk {
 export function agentHasExited(id: string): Refusal {
   return new Refusal(
     'Exited',
-    `The agent in ${id} has exited, so the text would go to its shell. terminal_read shows why; agent_launch starts another.`,
+    `The agent in ${id} has exited, so the text would go to its shell. Look with terminal_read first; agent_launch starts another.`,
   );
 }
 
@@ -52,9 +52,8 @@ export function refuseBusy(id: string): never {
 }
 
 /** Who the text in the input box belongs to, if there is any. */
-export function draftOwner({ verdict, lastPaste }: Agent, { personInputs }: PtyDetail): string | undefined {
-  if (!verdict.draft) return undefined;
-  return lastPaste?.personInputs === personInputs ? lastPaste.by : PERSON;
+export function draftOwner({ verdict }: Agent, { lineOwner }: PtyDetail): string | undefined {
+  return verdict.draft ? (lineOwner ?? PERSON) : undefined;
 }
 
 export function refuseDraft(id: string, owner: string): never {
@@ -66,6 +65,12 @@ export function refuseDraft(id: string, owner: string): never {
 }
 
 export const boxText = (input: InputBox | undefined): string => input?.text.trim() ?? '';
+
+export const COMMAND = /^[\s\p{Cf}]*[!/]/u;
+
+/** Whether Enter would run something, and not give the agent a prompt. */
+export const isCommand = (input: InputBox | undefined): boolean =>
+  !input || input.commandMode || COMMAND.test(input.text);
 
 /** True once `holds` does, checked at each change of the agent. */
 export function agentDoes({ agent, hand }: Desk, holds: () => boolean, ms: number): Promise<boolean> {

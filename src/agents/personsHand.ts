@@ -23,7 +23,7 @@ export class PersonsHand {
 
   /** Adds to the input box, and leaves the Enter to them. */
   async paste(terminal: Terminal, text: string): Promise<void> {
-    const send = { text, submit: false, asCommand: false, whenIdle: false };
+    const send = { text, submit: false, asCommand: false };
     await this.at(terminal, 'terminal_send', (desk) => sendToAgent(desk, send));
   }
 

@@ -2,17 +2,21 @@ import { PERSON } from '../marks/marks';
 import type { PtyDetail } from '../protocol/link';
 import { Refusal } from '../protocol/refusal';
 import { checkOf } from '../protocol/scene';
-import type { Key } from '../terminals/keys';
+import { type Key, KEY_CALM_MS, onlyStops, submits } from '../terminals/keys';
 import { guardPresence, type Stroke } from '../terminals/typist';
-import { boxText, calm, type Desk, draftOwner, refuseBusy, refuseDraft, refuseIfPrompt, refuseUnknown } from './guards';
+import {
+  boxText,
+  calm,
+  type Desk,
+  draftOwner,
+  isCommand,
+  refuseBusy,
+  refuseDraft,
+  refuseIfPrompt,
+  refuseUnknown,
+} from './guards';
 
-/** Long enough for a key's effect to show, and for an Esc not to join the next key as Alt. */
-const KEY_CALM_MS = 120;
 const KEY_MS = 600;
-
-/** Judged by their bytes, so that no other spelling passes or fails. */
-const onlyStops = (key: Key): boolean => ['\x1b', '\x03'].includes(key.bytes(false));
-const submits = (key: Key): boolean => /[\r\n]/.test(key.bytes(false));
 
 /** Presses one key at a time, since any of them may bring up a prompt that the next would answer. */
 export async function pressInAgent(desk: Desk, keys: Key[], asCommand: boolean): Promise<string> {
@@ -59,10 +63,14 @@ function stroke(desk: Desk, key: Key, asCommand: boolean, detail: PtyDetail): St
     throw new Refusal('UnsafeText', `Enter would submit the suggestion that ${terminal.id} shows. Use terminal_send.`);
   }
   guardPresence(detail);
-  if (!stops) agent.lastPaste = { by: hand.from, personInputs: detail.personInputs };
+  // Esc may dismiss one prompt and bring up the next, which looks the same.
+  agent.prompts.renew();
+  if (submits(key)) agent.turns.expect({ text: boxText(input), isCommand: isCommand(input) });
+  agent.review();
   return {
     data: key.bytes(detail.applicationCursor),
     record: { keys: `[${key.name}]` },
+    ownsLine: !stops,
     // Esc and Ctrl-C say no to whatever may have come up meanwhile.
     scene: stops || !agent.scene ? undefined : checkOf(agent.scene, input?.rows ?? []),
   };

@@ -18,7 +18,16 @@ const runsAnother = ([program = ''] = [] as string[]): boolean => !SHELL.test(pa
 export const runsIn = (adapter: Adapter, { foreground }: Scene): boolean =>
   foreground.commands.some((argv) => adapter.isProgram(argv));
 
+/** A shim or a wrapper by the CLI's name, which is about to become it. */
+function isStarting(adapter: Adapter, { foreground }: Scene): boolean {
+  const [program = '', ...script] = foreground.commands[0] ?? [];
+  return SHELL.test(path.basename(program)) && adapter.isProgram(script);
+}
+
 /** By its process where that can be seen, and else by its screen, as over `ssh` or in a container. */
 export function recognise(scene: Scene): Adapter | undefined {
-  return ADAPTERS.find((adapter) => runsIn(adapter, scene)) ?? ADAPTERS.find((adapter) => adapter.recognises(scene));
+  return (
+    ADAPTERS.find((adapter) => runsIn(adapter, scene) || isStarting(adapter, scene)) ??
+    ADAPTERS.find((adapter) => adapter.recognises(scene))
+  );
 }

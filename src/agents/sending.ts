@@ -5,12 +5,15 @@ import { Refusal } from '../protocol/refusal';
 import { checkOf } from '../protocol/scene';
 import { framePaste, safeText } from '../terminals/paste';
 import { guardPerson, guardPresence } from '../terminals/typist';
+import type { InputBox } from './adapter';
 import {
   agentDoes,
   boxText,
   calm,
+  COMMAND,
   type Desk,
   draftOwner,
+  isCommand,
   refuseBusy,
   refuseDraft,
   refuseIfPrompt,
@@ -22,12 +25,10 @@ import {
 const START_CALM_MS = 1500;
 /** An Enter soon after a burst of input is taken for a newline within it. */
 const PASTE_CALM_MS = 200;
-const ECHO_MS = 2000;
+const ECHO_MS = 5000;
+const REDRAW_MS = 2000;
 const EVIDENCE_MS = 5000;
-/** How long a wait goes on expecting a turn that has not shown. A command need not start one. */
-const TURN_MS = { prompt: 15_000, command: 1500 };
 
-const COMMAND = /^[\s\p{Cf}]*[!/]/u;
 /** Enter would complete the name, or take the backslash for a line break. */
 const NEEDS_SPACE = /(?:@\S{0,4096}|\\)$/;
 
@@ -35,8 +36,6 @@ export interface Send {
   text: string;
   submit: boolean;
   asCommand: boolean;
-  /** Waits for a turn to end, in place of `AgentBusy`. */
-  whenIdle: boolean;
 }
 
 export interface Sent {
@@ -46,7 +45,7 @@ export interface Sent {
 }
 
 /** The text as it is pasted into an agent. Throws if the agent would do more with it than read it. */
-export function promptText({ text: given, submit, asCommand }: Omit<Send, 'whenIdle'>): string {
+export function promptText({ text: given, submit, asCommand }: Send): string {
   const text = safeText(given);
   if (COMMAND.test(text) && !asCommand) {
     throw new Refusal(
@@ -67,36 +66,45 @@ export async function sendToAgent(desk: Desk, send: Send): Promise<Sent> {
   if (!text) return submit(desk, send, undefined);
 
   const masked = await typist.mask(text);
-  const before = { box: '', personInputs: 0 };
+  let before: InputBox | undefined;
   const cursor = await typist.write(terminal, hand, (detail) => {
     const scene = checkBox(desk, send, detail);
-    Object.assign(before, { box: boxText(agent.verdict.input), personInputs: detail.personInputs });
+    // What is left of an earlier send, or was put back by an interrupt, is no start for this one.
+    if (agent.verdict.draft && hand.from !== PERSON && agent.composing !== hand.from)
+      refuseDraft(terminal.id, hand.from);
+    before = agent.verdict.input;
     return {
       data: framePaste(text, { ...detail, submit: false }),
-      record: { text, echoed: agent.verdict.input && true },
-      audit: { bytes: Buffer.byteLength(text), submit: send.submit, text: agent.verdict.input ? masked : null },
+      record: { text, echoed: before && true },
+      audit: { bytes: Buffer.byteLength(text), submit: send.submit, text: before ? masked : null },
+      ownsLine: true,
       scene,
     };
   });
-  agent.lastPaste = { by: hand.from, personInputs: before.personInputs };
-  const { input } = agent.verdict;
-  const isShown = (): boolean => agent.isAsking || boxText(agent.verdict.input) !== before.box;
-  if (input) await agentDoes(desk, isShown, ECHO_MS);
+  agent.composing = send.submit ? undefined : hand.from;
+  const isShown = (): boolean => agent.isAsking || agent.verdict.input?.text !== before?.text;
+  // A program that does not show the paste has stalled, or is no longer the agent.
+  if (before && !(await agentDoes(desk, isShown, ECHO_MS))) {
+    return {
+      delivery: 'typed',
+      cursor,
+      note: 'The paste did not show, so Enter was not pressed. Look with terminal_read.',
+    };
+  }
   if (!send.submit) return { delivery: 'typed', cursor };
-  await calm(desk, () => agent.verdict.input?.text, PASTE_CALM_MS, ECHO_MS);
-  return submitOrLeave(desk, send, cursor);
+  await calm(desk, () => agent.verdict.input?.text, PASTE_CALM_MS, REDRAW_MS);
+  return submitOrLeave(desk, { ...send, text }, cursor);
 }
 
-async function untilReady(desk: Desk, { whenIdle, asCommand }: Send): Promise<void> {
+async function untilReady(desk: Desk, { asCommand }: Send): Promise<void> {
   const { agent, hand } = desk;
   await agentDoes(desk, () => !agent.starting, Math.min(hand.msLeft(), LIMITS.agentStartMs));
-  if (whenIdle) await agentDoes(desk, () => agent.sensed.settled, hand.msLeft());
   const calmLeft = (agent.openedAt ?? -Infinity) + START_CALM_MS - performance.now();
   if (calmLeft > 0) await agentDoes(desk, () => agent.isAsking, calmLeft);
   // A screen that is being drawn afresh, or a prompt that is yet to be, is not worth a refusal.
   const isClear = (): boolean =>
     agent.isAsking ? agent.sensed.settled : asCommand || agent.verdict.state !== 'unknown';
-  await agentDoes(desk, isClear, ECHO_MS);
+  await agentDoes(desk, isClear, REDRAW_MS);
 }
 
 /** Refuses unless the agent's input box may be typed into. Returns what must still be on screen at the write. */
@@ -109,7 +117,7 @@ function checkBox(desk: Desk, { asCommand }: Send, detail: PtyDetail) {
   if ((state === 'unknown' || !input) && !asCommand) refuseUnknown(terminal.id);
   const owner = draftOwner(agent, detail);
   if (owner && owner !== hand.from && !byPerson) refuseDraft(terminal.id, owner);
-  if (!asCommand && (input?.commandMode || COMMAND.test(input?.text ?? ''))) {
+  if (!asCommand && isCommand(input)) {
     throw new Refusal('UnsafeText', `${terminal.id} would run its input as a command. A supervisor can set asCommand.`);
   }
   if (!byPerson) (input ? guardPresence : guardPerson)(detail);
@@ -138,31 +146,31 @@ async function submitOrLeave(desk: Desk, send: Send, cursor: string): Promise<Se
 
 async function submit(desk: Desk, send: Send, pastedAt: string | undefined): Promise<Sent> {
   const { typist, terminal, agent, hand } = desk;
-  const isCommand = (): boolean =>
-    Boolean(agent.verdict.input?.commandMode) || COMMAND.test(boxText(agent.verdict.input));
-  if (agent.verdict.input?.completing && !isCommand()) {
+  if (agent.verdict.input?.completing && !isCommand(agent.verdict.input)) {
     await typist.write(terminal, hand, (detail) => ({ scene: checkBox(desk, send, detail), data: ' ' }));
-    await calm(desk, () => agent.verdict.input, PASTE_CALM_MS, ECHO_MS);
+    await calm(desk, () => agent.verdict.input, PASTE_CALM_MS, REDRAW_MS);
   }
   const before = { taken: 0, command: false };
+  let withdraw: (() => void) | undefined;
   const cursor = await typist
     .write(terminal, hand, (detail) => {
       const scene = checkBox(desk, send, detail);
       const { input } = agent.verdict;
-      if (input && !boxText(input) && (input.suggestion || !pastedAt)) {
+      if (input && !boxText(input)) {
         throw new Refusal(
           'UnsafeText',
           `The input box of ${terminal.id} is empty, and Enter could submit a suggestion. Send text.`,
         );
       }
-      Object.assign(before, { taken: agent.turns.taken, command: !input || isCommand() });
-      agent.turns.expect(TURN_MS[before.command ? 'command' : 'prompt']);
+      withdraw = agent.turns.expect({ text: send.text || boxText(input), isCommand: isCommand(input) });
+      Object.assign(before, { taken: agent.turns.taken, command: isCommand(input) });
       return { data: '\r', record: pastedAt ? undefined : { keys: '[enter]' }, audit: { submit: true }, scene };
     })
     .catch((error: unknown) => {
-      agent.turns.stopExpecting();
+      withdraw?.();
       throw error;
     });
+  agent.composing = undefined;
   agent.review();
 
   const isTaken = (): boolean => agent.turns.taken > before.taken;

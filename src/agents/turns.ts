@@ -4,6 +4,12 @@ import type { HookReport, ScreenReading } from './adapter';
 /** A screen can look idle for a moment between two steps, and the hook with the whole answer may come after it. */
 const CALM_MS = { hookHeard: 30, shownEnded: 200, noSign: 600, hookAwaited: 1200, screenBehind: 4000 };
 
+/** How long a turn gets to show after an Enter. A command need not start one. */
+const SHOWS_MS = { prompt: 15_000, command: 1500 };
+
+/** Enough of a prompt to know it again on the screen, however it is wrapped there. */
+const startOf = (prompt = ''): string => prompt.slice(0, 200).replace(/\s+/g, '').slice(0, 24);
+
 interface Turn {
   /** What has gone into the transcript. */
   recorded: Set<string>;
@@ -23,15 +29,14 @@ export interface TurnSink {
 export class Turns {
   /** Grows whenever there is evidence that the agent has taken a prompt. */
   taken = 0;
-  /** A wait has returned since the last turn ended. */
-  told = true;
   private turn?: Turn;
   private answer?: string | null;
+  private answered = '';
   private reading: ScreenReading = { state: 'unknown', why: [] };
   private hooked = false;
   private closing?: NodeJS.Timeout;
   /** From a send's Enter until its turn shows. */
-  private expected?: { timer: NodeJS.Timeout; before: string };
+  private expected?: { timer: NodeJS.Timeout; before: string; start: string };
 
   constructor(private readonly sink: TurnSink) {}
 
@@ -40,22 +45,23 @@ export class Turns {
   }
 
   get lastAnswer(): string | null {
-    return this.answer === undefined ? (this.reading.turn?.answer ?? null) : this.answer;
+    const { prompt, answer } = this.reading.turn ?? {};
+    // Without hooks, a quick turn of the person's may have passed unseen.
+    const missed = !this.hooked && !this.underWay && prompt !== undefined && startOf(prompt) !== this.answered;
+    return this.answer === undefined || missed ? (answer ?? null) : this.answer;
   }
 
-  expect(patienceMs: number): void {
+  /** For just before an Enter. The function that it returns takes it back. */
+  expect({ text, isCommand }: { text: string; isCommand: boolean }): () => void {
     this.stopExpecting();
-    const timer = setTimeout(() => {
-      this.expected = undefined;
+    if (this.closing) this.close();
+    const withdraw = (): void => {
+      this.stopExpecting();
       this.sink.changed();
-    }, patienceMs);
-    this.expected = { timer, before: JSON.stringify(this.reading.turn) };
-    this.told = false;
-  }
-
-  stopExpecting(): void {
-    clearTimeout(this.expected?.timer);
-    this.expected = undefined;
+    };
+    const timer = setTimeout(withdraw, SHOWS_MS[isCommand ? 'command' : 'prompt']);
+    this.expected = { timer, before: JSON.stringify(this.reading.turn), start: startOf(text) };
+    return withdraw;
   }
 
   see(reading: ScreenReading): void {
@@ -63,7 +69,11 @@ export class Turns {
     const { state, prompt, turn } = reading;
     const busy = state === 'working' || (state === 'blocked' && prompt?.kind !== 'startup');
     // A very quick turn may never be seen at work.
-    const over = turn?.answer !== undefined && this.expected && this.expected.before !== JSON.stringify(turn);
+    const { expected } = this;
+    const over =
+      turn?.answer !== undefined &&
+      expected?.start === startOf(turn.prompt) &&
+      expected.before !== JSON.stringify(turn);
     if (busy || over) this.begin();
     if (!this.turn) return;
     this.turn.onScreen = { ...turn, prompt: turn?.prompt ?? this.turn.onScreen.prompt, tools: turn?.tools ?? [] };
@@ -117,8 +127,12 @@ export class Turns {
     const before = this.expected?.before ?? JSON.stringify(this.reading.turn);
     if (!this.turn || this.expected) this.taken++;
     this.stopExpecting();
-    this.told = false;
     return (this.turn ??= { recorded, before, hookedTools: false, onScreen: { tools: [] } });
+  }
+
+  private stopExpecting(): void {
+    clearTimeout(this.expected?.timer);
+    this.expected = undefined;
   }
 
   private closeSoon(): void {
@@ -146,6 +160,7 @@ export class Turns {
     const said = (event: HookReport['event']) => (turn.ending?.event === event ? turn.ending.text : undefined);
     const error = this.reading.error?.message ?? said('failed');
     this.answer = (error ? undefined : said('finished')) || turn.onScreen.answer || null;
+    this.answered = startOf(turn.onScreen.prompt);
     if (this.answer) this.sink.record('answer', this.answer);
     if (error) this.sink.record('error', error);
   }

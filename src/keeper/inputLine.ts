@@ -8,12 +8,14 @@ export class InputLine {
   draft = false;
   /** The same for another terminal. */
   unsent?: { by: string; atPrompt: boolean };
+  owner: string | null = null;
   /** While an interactive program takes the keys: whether there was a draft before. */
   private draftOutside?: boolean;
 
   fromPerson(keys: Keystrokes, takenByProgram: boolean): void {
     if (!keys.typed) return;
     this.personInputs++;
+    this.owner = null;
     this.personAt = performance.now();
     if (takenByProgram) this.draftOutside ??= this.draft;
     this.draft = keys.leavesText ?? this.draft;

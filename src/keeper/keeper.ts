@@ -68,6 +68,7 @@ export class Keeper {
       if (look) for (const session of sessions) session.scenes.flush();
       return sessions.map(({ detail }) => detail);
     },
+    watchClosely: ({ id, on }) => this.sessions.find(id)?.scenes.watchClosely(on),
     reported: ({ id }) => this.sessions.find(id)?.shell.reported(),
     recordTurn: ({ id, ...part }) => this.sessions.find(id)?.recorder.turn(part),
     cursor: ({ id }) => this.sessions.get(id).cursors.format(this.sessions.get(id).now()),

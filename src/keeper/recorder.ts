@@ -97,13 +97,13 @@ export class Recorder {
     this.add({ record: { ...dated, sent: null }, unseen: { text, place: placeAfter(this.screen.live()) } });
   }
 
-  turn({ turn, said, drawn }: Omit<ParamsOf<'recordTurn'>, 'id'>): void {
+  turn({ turn, said, drawn, shielded }: Omit<ParamsOf<'recordTurn'>, 'id'>): void {
     const { onAlternate } = this.screen.emulator;
     if (drawn && !onAlternate) return;
     this.hasTurns = true;
     if (onAlternate) this.screen.passLinesAboveCursor();
     for (const piece of inPieces(this.options.masker.mask(said))) {
-      this.add({ record: { ...this.dated(Date.now()), turn, said: piece } });
+      this.add({ record: { ...this.dated(Date.now(), shielded), turn, said: piece } });
     }
   }
 

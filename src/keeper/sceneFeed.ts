@@ -25,6 +25,7 @@ export interface SceneSource {
 export class SceneFeed {
   private readonly frames: Frames;
   private pasteModeEnds = 0;
+  private closely = false;
   private sent = '';
   private sentAt = -Infinity;
   private printedChars = 0;
@@ -48,7 +49,7 @@ export class SceneFeed {
     const since = performance.now();
     const look = (): void => {
       const now = performance.now();
-      const gapLeft = this.sentAt + (this.printedChars > FLOOD_CHARS ? FLOOD_GAP_MS : GAP_MS) - now;
+      const gapLeft = this.sentAt + (this.printedChars > FLOOD_CHARS ? FLOOD_GAP_MS : this.closely ? 0 : GAP_MS) - now;
       if (gapLeft > 0) this.timer = setTimeout(look, gapLeft);
       else if (this.frames.midUpdate && now - since < UPDATE_MS) this.timer = setTimeout(look, GATHER_MS);
       else this.send();
@@ -62,7 +63,12 @@ export class SceneFeed {
     if (!this.timer || !this.frames.midUpdate) this.send();
   }
 
+  watchClosely(on: boolean): void {
+    this.closely = on;
+  }
+
   programEnded(): void {
+    this.closely = false;
     this.frames.forgetProgram();
     this.sent = '';
   }

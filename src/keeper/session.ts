@@ -93,6 +93,7 @@ export class Session {
       quietMs: Math.floor(now - this.activeAt),
       sincePersonMs: personInputs ? now - personAt : null,
       personInputs,
+      lineOwner: this.line.owner,
       bracketedPaste: this.bracketedPaste,
       clearLineKey: this.clearLineKey,
       applicationCursor: this.screen.emulator.terminal.modes.applicationCursorKeysMode,
@@ -143,6 +144,7 @@ export class Session {
     }
     const cursor = this.cursors.format(this.now());
     this.recorder.sent(typing);
+    if (typing.ownsLine) this.line.owner = from;
     this.line.fromTerminal(keys, from, phase === 'ready');
     this.write(data, keys, { byPerson: false });
     return cursor;

@@ -40,6 +40,8 @@ export interface PtyDetail extends PtyStatus {
   /** Null if the person has never typed here. */
   sincePersonMs: number | null;
   personInputs: number;
+  /** Who last wrote with `ownsLine`, unless the person has typed since. */
+  lineOwner: string | null;
   bracketedPaste: boolean;
   applicationCursor: boolean;
   clearLineKey?: string;
@@ -91,6 +93,8 @@ export interface Typing {
   data: string;
   /** For the transcript: text, which is kept only if it is echoed, or a description of keys. */
   record?: { text: string; echoed?: true } | { keys: string };
+  /** What is in the program's input box from now on is the writer's. */
+  ownsLine?: boolean;
   /** Nothing is written unless these are still so. */
   expect: Pick<PtyDetail, 'personInputs' | 'phase' | 'bracketedPaste'> & { scene?: SceneCheck };
 }
@@ -146,10 +150,12 @@ export interface KeeperMethods {
   watch(params: { id: string; since?: string } & Condition): Watched;
   /** The output of the first command that ends after `since`. */
   output(params: { id: string; since: string }): CommandOutput;
+  /** While on, every repaint is a scene, so that no short absence of a prompt is missed. */
+  watchClosely(params: { id: string; on: boolean }): void;
   /** The newest command's end has been told to a caller. */
   reported(params: { id: string }): void;
   /** Adds to the transcript. A part that is `drawn` is left out where the screen's own lines are recorded. */
-  recordTurn(params: { id: string; turn: TurnPart; said: string; drawn: boolean }): void;
+  recordTurn(params: { id: string; turn: TurnPart; said: string; drawn: boolean; shielded: boolean }): void;
   mask(params: { text: string }): string;
   flushTranscript(params: { id: string }): void;
   attach(params: { id: string }): void;

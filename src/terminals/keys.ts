@@ -16,11 +16,18 @@ const MODIFIERS = table({ shift: SHIFT, alt: ALT, meta: ALT, option: ALT, ctrl: 
 
 export const KEY_NAMES = [PLAIN, CURSOR, FIRST_FUNCTIONS, NUMBERED].flatMap((keys) => [...keys.keys()]);
 
+/** Long enough for a key's effect to show, and for an Esc not to join the next key as Alt. */
+export const KEY_CALM_MS = 120;
+
 export interface Key {
   /** For the records, where a character is not named, since it may be part of a password. */
   name: string;
   bytes(applicationCursor: boolean): string;
 }
+
+/** Esc or Ctrl-C. Keys are judged by their bytes, so that no other spelling passes or fails. */
+export const onlyStops = (key: Key): boolean => ['\x1b', '\x03'].includes(key.bytes(false));
+export const submits = (key: Key): boolean => /[\r\n]/.test(key.bytes(false));
 
 /** Why this is not a key, if it is not. */
 export function keyFault(spelled: string): string | undefined {

@@ -1,6 +1,7 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { PtyDetail } from '../protocol/link';
 import { Refusal } from '../protocol/refusal';
-import type { Key } from './keys';
+import { type Key, KEY_CALM_MS } from './keys';
 import { framePaste, safeText } from './paste';
 import type { Terminal } from './terminal';
 import { guardPerson, type Hand, type Typist } from './typist';
@@ -28,20 +29,28 @@ export async function pasteInto(
   });
 }
 
-export function pressIn(
+export async function pressIn(
   typist: Typist,
   terminal: Terminal,
   hand: Hand,
   keys: Key[],
   check?: () => void,
 ): Promise<string> {
-  const names = keys.map(({ name }) => `[${name}]`).join(' ');
-  return typist.write(terminal, hand, (detail) => {
-    check?.();
-    guardPerson(detail);
-    const data = keys.map((key) => key.bytes(detail.applicationCursor)).join('');
-    return { data, record: { keys: names }, audit: { keys: names } };
-  });
+  const namesOf = (some: Key[]): string => some.map(({ name }) => `[${name}]`).join(' ');
+  // A program that reports its state may put up a prompt between two keys.
+  const batches = terminal.sensed ? keys.map((key) => [key]) : [keys];
+  let first: string | undefined;
+  for (const batch of batches) {
+    if (first) await delay(KEY_CALM_MS);
+    const cursor = await typist.write(terminal, hand, (detail) => {
+      check?.();
+      guardPerson(detail);
+      const data = batch.map((key) => key.bytes(detail.applicationCursor)).join('');
+      return { data, record: { keys: namesOf(batch) }, audit: { keys: namesOf(keys) } };
+    });
+    first ??= cursor;
+  }
+  return first ?? '';
 }
 
 export function refuseOthersText({ id, unsentBy }: PtyDetail, own?: string): void {

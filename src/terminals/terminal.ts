@@ -28,8 +28,8 @@ export interface Sensed {
   draft: boolean | null;
   /** It is not working, and no turn that a send began is still to show. */
   settled: boolean;
-  /** A wait has already returned with its last turn. */
-  told: boolean;
+  /** Differs each time that an agent settles, so that a cursor can tell what its holder has had. */
+  settling?: string;
   starting: boolean;
   resetsAt?: string;
   promptId?: string;
@@ -50,6 +50,8 @@ export class Terminal {
   /** Somebody has asked to close it, so its exit is no news. */
   closing = false;
   sensed?: Sensed;
+  /** When its shell last started a command, by `performance.now()`. */
+  runningSince = -Infinity;
 
   constructor(
     public record: TerminalRecord,

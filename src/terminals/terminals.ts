@@ -101,6 +101,7 @@ export class Terminals {
     const terminal = this.live.get(status.id);
     if (!terminal) return;
     const wasRunning = !terminal.status?.exit;
+    if (status.phase === 'running' && terminal.status?.phase !== 'running') terminal.runningSince = performance.now();
     terminal.status = status;
     if (wasRunning && status.exit) this.exited(terminal);
     else this.changed.fire(terminal);

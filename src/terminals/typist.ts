@@ -17,7 +17,7 @@ export interface Hand {
   act(detail?: Record<string, unknown>): void;
 }
 
-export interface Stroke extends Pick<Typing, 'data' | 'record'> {
+export interface Stroke extends Pick<Typing, 'data' | 'record' | 'ownsLine'> {
   /** Nothing is written unless the screen still shows this. */
   scene?: SceneCheck;
   /** For the audit log. */

@@ -10,8 +10,9 @@ export type Wait = (Condition | { until: 'exit' | 'settled' }) & { since?: strin
 /** Ends as soon as one target meets the condition. The cursor leaves each of the others where its own wait stood. */
 export async function waitForAny(terminals: Terminals, targets: Terminal[], wait: Wait, signal: AbortSignal) {
   const ids = targets.map(({ id }) => id);
-  const cursors = splitCursor(wait.since, ids);
-  const counted = wait.until === 'settled' && wait.since ? withNews(targets) : targets;
+  const parts = splitCursor(wait.since, ids);
+  // While others are still at work, an agent whose turn the caller has had would end every wait at once.
+  const allHad = targets.every(({ sensed }, index) => sensed?.settling && sensed.settling === parts[index]?.settling);
   const decided = new AbortController();
   let winner: Terminal | undefined;
 
@@ -21,41 +22,42 @@ export async function waitForAny(terminals: Terminals, targets: Terminal[], wait
     setMaxListeners(0, decided.signal);
     return Promise.all(
       targets.map(async (terminal, index) => {
-        const outcome = await waitForOne(terminals, terminal, wait, cursors[index], decided.signal);
-        if (outcome.met && counted.includes(terminal)) {
+        const { cursor: since, settling: had } = parts[index] ?? {};
+        const outcome = await waitForOne(
+          terminals,
+          terminal,
+          wait,
+          { since, had: allHad ? undefined : had },
+          decided.signal,
+        );
+        if (outcome.met) {
           winner ??= terminal;
           decided.abort();
         }
         // A second terminal that met it in the same moment must meet it again in the next wait.
-        return { terminal, ...outcome, cursor: outcome.met && winner !== terminal ? outcome.start : outcome.cursor };
+        const cursor = outcome.met && winner !== terminal ? outcome.start : outcome.cursor;
+        const settling = winner === terminal && wait.until === 'settled' ? terminal.sensed?.settling : had;
+        return { terminal, ...outcome, cursor, settling };
       }),
     );
   });
 
-  const { terminal, exitCode, match } = outcomes[
-    targets.indexOf(winner ?? (counted[0] as Terminal))
-  ] as (typeof outcomes)[0];
+  const { terminal, exitCode, match } = outcomes[winner ? targets.indexOf(winner) : 0] as (typeof outcomes)[0];
   if (winner && wait.until === 'command') terminals.link.tell('reported', { id: terminal.id });
   return {
     terminal,
     met: winner !== undefined,
     exitCode: exitCode ?? terminal.status?.exit?.code,
     match,
-    cursor: joinCursor(outcomes.map((outcome) => [outcome.terminal.id, outcome.cursor])),
+    cursor: joinCursor(outcomes.map((outcome) => [outcome.terminal.id, outcome.cursor, outcome.settling])),
   };
-}
-
-/** While other agents are still at work, one whose turn has been told already would end every wait at once. */
-function withNews(targets: Terminal[]): Terminal[] {
-  const others = targets.filter(({ sensed }) => !sensed?.told);
-  return others.length ? others : targets;
 }
 
 async function waitForOne(
   terminals: Terminals,
   terminal: Terminal,
   wait: Wait,
-  since: string | undefined,
+  { since, had }: { since?: string; had?: string },
   signal: AbortSignal,
 ): Promise<Watched> {
   const { id } = terminal;
@@ -66,7 +68,7 @@ async function waitForOne(
   const start = since ?? (await now());
   const met = await (wait.until === 'exit'
     ? until(terminals.onDidChange, () => terminal.state === 'exited', signal)
-    : settled(terminals, terminal, wait.quietMs, signal));
+    : settled(terminals, terminal, { quietMs: wait.quietMs, had }, signal));
   // A terminal that is being closed has no cursor any more.
   return { met, start, cursor: met ? await now().catch(() => start) : start };
 }
@@ -75,17 +77,18 @@ async function waitForOne(
 async function settled(
   terminals: Terminals,
   terminal: Terminal,
-  quietMs: number,
+  { quietMs, had }: { quietMs: number; had?: string },
   signal: AbortSignal,
 ): Promise<boolean> {
+  const isNews = (): boolean => terminal.settled && (had === undefined || terminal.sensed?.settling !== had);
   const isOpaque = (): boolean => terminal.state === 'unknown' && !terminal.starting;
-  while (await until(terminals.onDidChange, () => terminal.settled || isOpaque(), signal)) {
-    if (terminal.settled) return true;
+  while (await until(terminals.onDidChange, () => isNews() || isOpaque(), signal)) {
+    if (isNews()) return true;
     const known = new AbortController();
     void until(terminals.onDidChange, () => !isOpaque(), signal).then(() => known.abort());
     const { met } = await terminals.link.call('watch', { id: terminal.id, until: 'quiet', quietMs }, known.signal);
     if (met && isOpaque()) return true;
-    if (signal.aborted) return terminal.settled;
+    if (signal.aborted) return isNews();
   }
   return false;
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { ADAPTERS, adapterNamed } from '../agents/adapters';
 import { answerPrompt, promptGone } from '../agents/answering';
-import { promptText, sendToAgent } from '../agents/sending';
+import { agentHasExited } from '../agents/guards';
+import { promptText } from '../agents/sending';
 import { UNMARKED, watchedBy } from '../marks/marks';
 import { LIMITS } from '../protocol/limits';
 import { Refusal } from '../protocol/refusal';
@@ -10,7 +11,7 @@ import type { Call } from '../server/tool';
 import { joinCursor } from '../terminals/cursor';
 import type { Terminal } from '../terminals/terminal';
 import { byId, declare, folderFor, osString, type Services, targetOf, terminalId, timeoutMs } from './declare';
-import { typeInto } from './typing';
+import { sendInto } from './typeInto';
 
 /** Most answers fit, and a supervisor pays for every byte of the rest. */
 const SHORT_ANSWER_BYTES = 4096;
@@ -148,11 +149,10 @@ const launch = declare({
 });
 
 /** The terminal is open whatever becomes of its task, so the caller gets its id and the reason. */
-async function giveTask(call: Call, services: Services, send: Parameters<typeof sendToAgent>[1]): Promise<object> {
+async function giveTask(call: Call, services: Services, send: Parameters<typeof sendInto>[2]): Promise<object> {
   try {
-    const other = () => Promise.reject(new Refusal('Exited', 'The agent has exited.'));
-    const sent = await typeInto(call, services, false, { agent: (desk) => sendToAgent(desk, send), other });
-    return { ...sent, cursor: joinCursor([[targetOf(call).id, sent.cursor]]) };
+    if (!services.agents.takesForAgent(targetOf(call), call.from)) throw agentHasExited(targetOf(call).id);
+    return await sendInto(call, services, send);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { note: `The task was not delivered; give it with terminal_send later. ${error.reason}: ${error.message}` };

@@ -97,7 +97,7 @@ const read = declare({
     const { skipped, ...reading } = await terminals.link.call('read', {
       id,
       lines,
-      since: splitCursor(since, [id])[0],
+      since: splitCursor(since, [id])[0]?.cursor,
     });
     const note = skipped
       ? `${skipped} earlier lines are no longer in memory. transcript_read has them, if transcripts are on.`
@@ -150,7 +150,6 @@ const wait = declare({
     const { terminal, ...outcome } = await waitForAny(services.terminals, call.targets, asked, call.signal);
     const agent = until === 'settled' && outcome.met ? services.agents.of(terminal) : undefined;
     const turn = turnOf(terminal, call, services);
-    agent?.told();
     const hopeless = !outcome.met && call.targets.every(({ state }) => state === 'exited');
     const note = hopeless ? 'The program has ended, so nothing more will come. Do not wait again.' : undefined;
     return { ...outcome, id: terminal.id, state: turn.state, ...(agent && turn), note };

@@ -1,18 +1,16 @@
 import * as z from 'zod';
-import { agentHasExited, type Desk } from '../agents/guards';
+import type { Desk } from '../agents/guards';
 import { pressInAgent } from '../agents/pressing';
-import { sendToAgent } from '../agents/sending';
 import { withDeadline } from '../protocol/emitter';
 import { LIMITS } from '../protocol/limits';
 import { Refusal } from '../protocol/refusal';
 import { oneLine, shorten } from '../protocol/text';
 import type { Call, Consent } from '../server/tool';
 import { joinCursor } from '../terminals/cursor';
-import { keyFault, parseKey } from '../terminals/keys';
-import { checkAtPrompt, pasteInto, pressIn, refuseOthersText } from '../terminals/shellTyping';
+import { keyFault, onlyStops, parseKey, submits } from '../terminals/keys';
+import { checkAtPrompt, pasteInto, pressIn } from '../terminals/shellTyping';
 import { byId, declare, type Services, targetOf, terminalId, timeoutMs } from './declare';
-
-const INTERRUPT = '\x03';
+import { sendInto, typeInto } from './typeInto';
 
 const asCommand = z.boolean().default(false).describe('Supervisors only: an agent may take it as a command');
 
@@ -35,37 +33,6 @@ function consentToTyping(call: Call, services: Services, first: string): Consent
   };
 }
 
-interface Ways<T> {
-  agent(desk: Desk): Promise<T>;
-  /** `check` refuses if the terminal is no longer one to type into in this way. */
-  other(check: () => void): Promise<T>;
-}
-
-/** Takes the call's turn at the terminal, and types in the way that fits what runs there by then. */
-export function typeInto<T>(call: Call, { typist, agents }: Services, asCommand: boolean, ways: Ways<T>): Promise<T> {
-  const terminal = targetOf(call);
-  const { id } = terminal;
-  const meantForAgent = agents.takesForAgent(terminal, call.from);
-  const check = (): void => {
-    if (agents.of(terminal))
-      throw new Refusal('StateUnknown', `An agent has just started in ${id}. Make the call again.`);
-    if (terminal.sensed?.state !== 'blocked' || asCommand) return;
-    throw new Refusal(
-      'PromptStanding',
-      `${id} reports a prompt. Look with terminal_read; a supervisor can use asCommand.`,
-    );
-  };
-  return typist.inTurn(terminal, async () => {
-    await typist.steady(terminal, call);
-    await typist.look(terminal);
-    const agent = agents.of(terminal);
-    if (agent) return ways.agent({ typist, terminal, agent, hand: call });
-    agents.shownTo(terminal, call.from);
-    if (meantForAgent) throw agentHasExited(id);
-    return ways.other(check);
-  });
-}
-
 const send = declare({
   name: 'terminal_send',
   alias: 'send',
@@ -86,22 +53,10 @@ const send = declare({
   effect: 'acts',
   targets: byId,
   consent: ({ text }, call, services) => consentToTyping(call, services, text),
-  async handle(params, call, services) {
-    const { text, submit } = params;
-    const target = targetOf(call);
-    if (!text && !submit) throw new Refusal('BadParams', 'There is nothing to send: no text, and no Enter.');
-    const sent = await typeInto(call, services, params.asCommand, {
-      agent: (desk) => sendToAgent(desk, params),
-      other: async (check) => {
-        check();
-        const cursor = await pasteInto(services.typist, target, call, params, (detail) => {
-          check();
-          refuseOthersText(detail, call.from);
-        });
-        return { delivery: submit ? 'submitted' : 'typed', cursor };
-      },
-    });
-    return { ...sent, cursor: joinCursor([[target.id, sent.cursor]]) };
+  handle(params, call, services) {
+    if (!params.text && !params.submit)
+      throw new Refusal('BadParams', 'There is nothing to send: no text, and no Enter.');
+    return sendInto(call, services, params);
   },
 });
 
@@ -132,16 +87,13 @@ const key = declare({
   async handle(params, call, services) {
     const target = targetOf(call);
     const keys = params.keys.map(parseKey);
-    const onlyStops = keys.every((pressed) => ['\x1b', INTERRUPT].includes(pressed.bytes(false)));
-    const press = (check?: () => void) => pressIn(services.typist, target, call, keys, check);
+    const press = (check?: () => void) =>
+      pressIn(services.typist, target, call, keys, keys.every(onlyStops) ? undefined : check);
     // A start-up file that hangs keeps every other job waiting, and this is the way out.
-    const urgent = onlyStops && target.status?.phase === 'starting' && !services.agents.of(target);
-    const cursor = await (urgent
-      ? press()
-      : typeInto(call, services, params.asCommand || onlyStops, {
-          agent: (desk) => pressInAgent(desk, keys, params.asCommand),
-          other: press,
-        }));
+    const urgent = keys.every(onlyStops) && target.status?.phase === 'starting' && !services.agents.of(target);
+    const agent = (desk: Desk) => pressInAgent(desk, keys, params.asCommand);
+    const cursor = await (urgent ? press() : typeInto(call, services, { agent, other: press }));
+    if (keys.some(submits)) services.agents.expectWork(target);
     return { cursor: joinCursor([[target.id, cursor]]) };
   },
 });

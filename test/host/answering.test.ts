@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { withPuppet } from '../support/puppet';
 import { useRigs } from '../support/rig';
 import { until } from '../support/until';
@@ -59,7 +61,10 @@ describe("an agent's prompts and hooks", () => {
   });
 
   it('are gone for an answer once they have changed, gone, or come again looking the same', async () => {
-    const { rig, terminal, turn, answer, hook, puppet, becomes } = await start({ prompt: 'make', onAnswer: {} });
+    const { rig, terminal, turn, answer, hook, keyRefusal, puppet, becomes } = await start({
+      prompt: 'make',
+      onAnswer: {},
+    });
     const idNow = async () => (await turn()).prompt.id;
     const CHANGES = {
       'another command': () => puppet.set({ prompt: 'make install' }),
@@ -67,6 +72,7 @@ describe("an agent's prompts and hooks", () => {
         becomes('working', { prompt: null, working: true }).then(() => becomes('blocked', { prompt: 'make install' })),
       'a second request': () =>
         hook('permission', shell('make install')).then(() => hook('permission', shell('make install'))),
+      'an Esc': () => keyRefusal(['escape']),
       "the person's answer": () => rig.type(terminal, '1'),
     };
     for (const [name, change] of Object.entries(CHANGES)) {
@@ -75,8 +81,8 @@ describe("an agent's prompts and hooks", () => {
       await until(async () => (await idNow()) !== before, name);
       assert.equal(await answer('once', before), 'PromptGone', name);
     }
-    await puppet.set();
-    assert.deepEqual(puppet.keys, ['1']);
+    await until(() => puppet.keys.length === 2, 'the keys');
+    assert.deepEqual(puppet.keys, ['\x1b', '1']);
   });
 
   it('take one of two answers at once, and say so if they did not go', async () => {
@@ -162,12 +168,14 @@ describe("an agent's prompts and hooks", () => {
   });
 
   it('serve nothing that a hook said under a shield, and no token', async () => {
-    const { rig, boss, id, terminal, hook, turn } = await start();
+    const { rig, boss, id, terminal, hook, turn, puppet } = await start();
     await hook('finished', { text: `token ${rig.tokenOf(terminal)}` });
     assert.equal((await turn()).lastAnswer, 'token [masked]');
     rig.host.setSwitches(terminal, { shielded: true });
     await hook('prompted', { text: 'secret question' });
     await hook('finished', { text: 'secret answer' });
+    await puppet.set({ print: report(`state=error:msg=${btoa('secret message')}`) });
+    await rig.until(() => terminal.state === 'error', 'its report');
     rig.host.setSwitches(terminal, { shielded: false });
     await rig.until(() => terminal.settled, 'the end of the turn');
     assert.doesNotMatch(JSON.stringify([await turn(), await boss.call('transcript_read', { id })]), /secret/);
@@ -214,13 +222,19 @@ describe("an agent's prompts and hooks", () => {
     const rig = await newRig();
     const [boss, terminal] = [await rig.caller(), await rig.open()];
     const { id } = terminal;
-    const say = (state) => `printf '\\e]7501;state=${state}\\e\\\\'; read -r`;
-    await boss.call('terminal_send', { id, text: `${say('blocked:kind=question')}; ${say('done')}; ${say('error')}` });
+    const say = (state) => `printf '\\e]7501;state=${state}\\e\\\\'`;
+    await boss.call('terminal_send', {
+      id,
+      text: `${say('blocked:kind=question')}; until [ -e answered ]; do :; done; ${say('done')}; read -r; ${say('error')}; read -r`,
+    });
     assert.equal((await boss.call('terminal_wait', { ids: [id], until: 'settled' })).state, 'blocked');
-    assert.equal(await boss.reason('terminal_send', { id, text: 'yes' }), 'PromptStanding');
-    for (const state of ['idle', 'error', 'idle']) {
-      await boss.call('terminal_send', { id, text: '', asCommand: true });
-      await rig.until(() => terminal.state === state, state);
+    assert.equal(await boss.reason('terminal_send', { id, text: 'yes', asCommand: true }), 'PromptStanding');
+    assert.equal(await boss.reason('terminal_key', { id, keys: ['enter'], asCommand: true }), 'PromptStanding');
+    fs.writeFileSync(path.join(rig.sandbox.workspace, 'answered'), '');
+    await rig.until(() => terminal.state === 'idle', 'its next report');
+    for (const state of ['error', 'idle']) {
+      const { cursor: since } = await boss.call('terminal_send', { id, text: '' });
+      assert.equal((await boss.call('terminal_wait', { ids: [id], until: 'settled', since })).state, state);
     }
     assert.equal(terminal.sensed, undefined);
   });

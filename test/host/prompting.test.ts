@@ -62,6 +62,7 @@ describe('prompting an agent', () => {
     );
     await becomes('idle', { prompt: null, onPaste: {} });
     assert.deepEqual(puppet.keys, [pasted('hello')]);
+    assert.equal(await boss.reason('terminal_send', { id, text: 'hello' }), 'DraftInLine');
     assert.equal((await send('')).delivery, 'accepted');
     assert.deepEqual(puppet.submitted, ['hello']);
   });
@@ -88,6 +89,21 @@ describe('prompting an agent', () => {
     assert.equal(await keyRefusal(['ctrl+c']), 'allowed');
     await rig.until(() => terminal.draft === false, 'an empty box');
     assert.deepEqual(puppet.submitted, []);
+  });
+
+  it('presses no Enter after a paste that does not show', async () => {
+    const { send, puppet } = await start({ onPaste: { draft: '' } });
+    assert.equal((await send('hello')).delivery, 'typed');
+    assert.deepEqual(puppet.keys, [pasted('hello')]);
+  });
+
+  it('adds to a paste only where its sender meant to, and knows the sender after a reload', async () => {
+    const { rig, boss, id, send, puppet } = await start();
+    await send('one ', { submit: false });
+    await send('two', { submit: false });
+    await rig.reload();
+    await (await rig.connect(boss.terminal)).call('terminal_send', { id, text: '' });
+    assert.deepEqual(puppet.submitted, ['one two']);
   });
 
   it("leaves the person's half sentence intact, however long they have paused", async () => {
@@ -127,6 +143,7 @@ describe('prompting an agent', () => {
       ['AgentBusy', 'AgentBusy'],
     );
     const later = send('later', { whenIdle: true });
+    assert.equal(await keyRefusal(['escape']), 'allowed');
     await puppet.set({ working: false });
     assert.equal((await later).delivery, 'accepted');
 
@@ -137,11 +154,12 @@ describe('prompting an agent', () => {
   });
 
   it('follows the turn that a send began, though work starts late, and returns its answer', async () => {
-    const { send, settled, puppet, becomes, turn } = await start();
+    const { send, refusal, settled, puppet, becomes, turn } = await start();
     await settled({ since: (await send('first')).cursor });
     await puppet.set({ onSubmit: {} });
     const { cursor, delivery } = await send('second');
     assert.equal(delivery, 'submitted');
+    assert.equal(await refusal(''), 'UnsafeText');
     const early = await settled({ since: cursor, timeoutMs: 500 });
     assert.deepEqual([early.met, early.state], [false, 'idle']);
     const waiting = settled({ since: early.cursor });
@@ -160,16 +178,19 @@ describe('prompting an agent', () => {
     const { id, cursor: since } = await wait();
     assert.equal(id, first.id);
     assert.equal((await wait({ since, timeoutMs: 100 })).met, false);
-    await second.puppet.set({ prompt: 'make' });
-    const blocked = await wait({ since });
-    assert.deepEqual([blocked.id, blocked.state, blocked.prompt.kind], [second.id, 'blocked', 'permission']);
+    const waiting = wait({ since });
+    await first.puppet.set({ prompt: 'make' });
+    const blocked = await waiting;
+    assert.deepEqual([blocked.id, blocked.state, blocked.prompt.kind], [first.id, 'blocked', 'permission']);
+    await second.puppet.set({ working: false, answer: 'Slowly done' });
+    assert.equal((await wait({ since: blocked.cursor })).lastAnswer, 'Slowly done');
   });
 
   it('is a shell again when the agent exits, which gets no prompt that was meant for it', async () => {
     const { rig, boss, id, terminal, refusal, puppet } = await start();
     await puppet.set({ exit: true });
     await rig.until(() => !terminal.sensed && terminal.state === 'idle', 'the shell');
-    assert.equal(await refusal('remove the old files'), 'Exited');
+    for (const attempt of [1, 2]) assert.equal(await refusal('remove the old files'), 'Exited', `${attempt}`);
     assert.equal((await boss.call('terminal_run', { id, command: 'echo shell' })).output, 'shell\n');
     assert.equal(await refusal('true'), 'allowed');
     assert.equal((await boss.call('terminal_list')).terminals[1].cli, null);
@@ -197,6 +218,16 @@ describe('prompting an agent', () => {
       ['blocked', 'startup', undefined, true],
     );
     assert.deepEqual(puppet.keys, []);
+  });
+
+  it('types nothing ahead into an agent whose name has only just been typed', async () => {
+    const { opened, puppet } = await launching(async ({ rig, boss }) => {
+      const { id } = await rig.open();
+      await boss.call('terminal_send', { id, text: 'claude' });
+      return boss.reason('terminal_send', { id, text: '1' });
+    });
+    await puppet.set({ trust: true });
+    assert.deepEqual([await opened, puppet.keys], ['PromptStanding', []]);
   });
 
   it("holds back another extension's Ctrl-C and activation line while an agent starts, and keeps the person's letters", async () => {
