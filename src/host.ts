@@ -22,6 +22,8 @@ import { Typist } from './terminals/typist';
 import { TOOLS } from './tools';
 import type { Services } from './tools/declare';
 
+/** An agent cuts prompts and answers short in a panel's dozen rows, so a worker has room until its tab is shown. */
+const WORKER_SIZE = { cols: 120, rows: 50 };
 /** After a reload, the old extension host may hold the lease for a moment longer. */
 const HANDOVER_MS = 2000;
 
@@ -160,7 +162,7 @@ export class Host {
         const start = await this.opener.prepare(request);
         terminals.checkRoomFor(request.name);
         commit();
-        return start(this.usualSize);
+        return start(request.agent ? WORKER_SIZE : this.usualSize);
       },
     };
   }

@@ -12,6 +12,8 @@ import { Turns } from './turns';
 /** Just after a hook has yielded to the screen. */
 const HOOK_YIELDED_MS = HOOK_BRIDGE_MS + 20;
 const PROMPT_DRAWN_MS = 1500;
+/** A prompt may be drawn in steps, and its hook may come after it. A wait returns it once both are over. */
+const PROMPT_STILL_MS = 150;
 
 /** One run of an agent CLI in a terminal. */
 export class Agent {
@@ -35,6 +37,7 @@ export class Agent {
   private hook?: { event: HookReport['event']; at: number };
   private catchingUpShielded = false;
   private session?: string;
+  private drawingTimer?: NodeJS.Timeout;
   private unreadTimer?: NodeJS.Timeout;
   private hookTimer?: NodeJS.Timeout;
   private readonly startTimer: NodeJS.Timeout;
@@ -58,7 +61,8 @@ export class Agent {
     // A report or title says blocked a moment before the prompt is drawn, and a moment after it has gone.
     const undrawn = this.verdict.state === 'blocked' && !this.prompts.standing && this.unreadTimer !== undefined;
     const state = undrawn ? 'working' : this.verdict.state;
-    const settled = state === 'blocked' || ((state === 'idle' || state === 'error') && !this.turns.underWay);
+    const settled =
+      (state === 'blocked' && !this.drawingTimer) || ((state === 'idle' || state === 'error') && !this.turns.underWay);
     const settling = settled ? `${this.id}.${this.turns.taken}.${this.prompts.standing?.id ?? ''}` : undefined;
     const { starting, adapter, prompts } = this;
     return {
@@ -146,22 +150,24 @@ export class Agent {
       const wasUnread = this.verdict.state === 'blocked' && !this.verdict.prompt;
       this.verdict = judge({ frame: scene, adapter, hook: hook && { event: hook.event, ageMs }, now: new Date() });
       const { state, prompt, input } = this.verdict;
-      if (state === 'blocked' && !prompt && !wasUnread) this.awaitPrompt();
+      if (state === 'blocked' && !prompt && !wasUnread) this.pause('unreadTimer', PROMPT_DRAWN_MS);
       this.starting &&= state === 'unknown';
       if (prompt?.kind === 'startup') this.openedAt = undefined;
       else if (input) this.openedAt ??= performance.now();
+      const before = this.prompts.standing;
       this.prompts.see(prompt, scene.personInputs);
+      if (prompt && this.prompts.standing !== before) this.pause('drawingTimer', PROMPT_STILL_MS);
       this.turns.see(this.verdict);
     }
     this.changed.fire();
   }
 
-  private awaitPrompt(): void {
-    clearTimeout(this.unreadTimer);
-    this.unreadTimer = setTimeout(() => {
-      this.unreadTimer = undefined;
+  private pause(timer: 'unreadTimer' | 'drawingTimer', ms: number): void {
+    clearTimeout(this[timer]);
+    this[timer] = setTimeout(() => {
+      this[timer] = undefined;
       this.changed.fire();
-    }, PROMPT_DRAWN_MS);
+    }, ms);
   }
 
   private promptWent({ shown, answered, touched }: StandingPrompt): void {

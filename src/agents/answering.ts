@@ -57,14 +57,17 @@ export async function answerPrompt(desk: Desk, answer: Answer): Promise<{ label:
     return agent.prompts.standing;
   };
   const prompt = current();
+  if (!prompt.shown.options.length) refuseUnreadable(terminal.id);
   const index = optionFor(prompt.shown, answer);
   const { label } = prompt.shown.options[index] as { label: string };
   const { hook } = agent.prompts;
+  const asked = agent.prompts.view?.text;
   const audit = {
     option: label,
     kind: prompt.shown.kind,
     prompt: prompt.shown.text,
     command: hook?.input ?? prompt.shown.command,
+    commandFrom: hook ? 'hook' : 'screen',
   };
   await agentDoes(desk, () => !isCurrent(), Math.max(0, prompt.since + FRESH_MS - performance.now()));
 
@@ -87,7 +90,7 @@ export async function answerPrompt(desk: Desk, answer: Answer): Promise<{ label:
         prompt.answered = false;
         throw error;
       });
-    if (final) return confirm(desk, prompt, label, isCurrent).then(() => ({ label, cursor }));
+    if (final) return confirm(desk, prompt, `"${label}": ${asked}`, isCurrent).then(() => ({ label, cursor }));
     if (!(await agentDoes(desk, () => !isCurrent() || prompt.shown.selected !== selected, EFFECT_MS))) break;
   }
   throw new Refusal(
@@ -103,21 +106,25 @@ function nextKey({ answeredBy, selected = 0 }: ScreenPrompt, index: number): { k
   return { key: selected > index ? back : forth, final: false };
 }
 
+function refuseUnreadable(id: string): never {
+  throw new Refusal(
+    'StateUnknown',
+    `The prompt in ${id} cannot be read in full. Only the person can answer it; the escape key dismisses it.`,
+  );
+}
+
 function checkAnswerable({ agent, terminal, hand }: Desk, shown: ScreenPrompt, detail: PtyDetail): void {
   if (!shown.answerable || (shown.answeredBy !== 'digit' && shown.selected === undefined)) {
     const owner = draftOwner(agent, detail);
     if (owner) refuseDraft(terminal.id, owner);
-    throw new Refusal(
-      'StateUnknown',
-      `The prompt in ${terminal.id} cannot be read in full. Only the person can answer it, in its tab.`,
-    );
+    refuseUnreadable(terminal.id);
   }
   if (hand.from !== PERSON) guardPresence(detail);
 }
 
-async function confirm(desk: Desk, prompt: StandingPrompt, label: string, isCurrent: () => boolean): Promise<void> {
+async function confirm(desk: Desk, prompt: StandingPrompt, decision: string, isCurrent: () => boolean): Promise<void> {
   const { agent, terminal, hand } = desk;
-  agent.recordDecision(`${hand.from === PERSON ? 'The person' : hand.from} answered "${label}": ${prompt.shown.text}`);
+  agent.recordDecision(`${hand.from === PERSON ? 'The person' : hand.from} answered ${decision}`);
   if (await agentDoes(desk, () => !isCurrent(), EFFECT_MS)) return;
   prompt.answered = false;
   agent.prompts.renew();

@@ -4,6 +4,10 @@ import { fitBytes } from '../protocol/text';
 import type { HookReport, PromptOption, ScreenPrompt } from './adapter';
 
 const HOOKS_KEPT = 8;
+const REQUEST_BYTES = 4096;
+/** Every CLI hides part of a long command, and not all say so. */
+const LONG_COMMAND = { lines: 5, chars: 200 };
+const ELISION = /\[… \d+ lines\]|\d+ (?:more )?lines? hidden/;
 
 type HookedTool = NonNullable<HookReport['tool']>;
 
@@ -14,6 +18,8 @@ export interface Prompt {
   text: string;
   options: PromptOption[];
   answerable: boolean;
+  /** A hook's account of a request that is no shell command, such as an edit. */
+  request?: string;
 }
 
 export interface StandingPrompt {
@@ -91,19 +97,29 @@ export class Prompts {
     if (!this.standing) return null;
     const { id, shown } = this.standing;
     const { kind, options, answerable } = shown;
+    const { hook } = this;
     return {
       id,
       kind,
-      text: fitBytes(shown.text + this.hookRemark(shown), LIMITS.replyTextBytes / 2),
+      text: fitBytes(shown.text + this.remarkOn(shown), LIMITS.replyTextBytes / 2),
       options,
       answerable,
+      request: hook && !hook.isShell ? fitBytes(`${hook.name}: ${hook.input}`, REQUEST_BYTES) : undefined,
     };
   }
 
-  private hookRemark({ command = '' }: ScreenPrompt): string {
+  private remarkOn({ kind, command = '', text, rows }: ScreenPrompt): string {
     const { hook } = this;
-    if (!hook || (!hook.isShell && !command) || compact(hook.input) === compact(command)) return '';
-    const how = command && compact(hook.input).includes(compact(command)) ? 'shows only part of' : 'disagrees with';
+    const shown = compact(command.split(ELISION, 1)[0] ?? '');
+    if (!hook) {
+      const long = command.split('\n').length >= LONG_COMMAND.lines || command.length >= LONG_COMMAND.chars;
+      const mayBeCut = kind === 'permission' && (long || ELISION.test(text) || rows.includes(0));
+      return mayBeCut
+        ? '\n\nThe screen may show only part of this, and no hook has told the whole. If in doubt, deny it.'
+        : '';
+    }
+    if ((!hook.isShell && !command) || compact(hook.input) === compact(command)) return '';
+    const how = compact(hook.input).includes(shown) ? 'shows only part of' : 'disagrees with';
     return `\n\nThe screen ${how} the agent's own account, which is: ${hook.input}`;
   }
 

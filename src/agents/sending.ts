@@ -32,6 +32,12 @@ const EVIDENCE_MS = 5000;
 /** Enter would complete the name, or take the backslash for a line break. */
 const NEEDS_SPACE = /(?:@\S{0,4096}|\\)$/;
 
+const NOTES = {
+  accepted: undefined,
+  submitted: 'The text has left the box, but no turn has begun. The agent may have queued it, so do not send it again.',
+  unknown: 'Enter was pressed, but the text still shows in the box. Look before you send again.',
+};
+
 export interface Send {
   text: string;
   submit: boolean;
@@ -177,9 +183,6 @@ async function submit(desk: Desk, send: Send, pastedAt: string | undefined): Pro
   const hasLeftBox = (): boolean => !boxText(agent.verdict.input);
   await agentDoes(desk, () => isTaken() || (before.command && hasLeftBox()), EVIDENCE_MS);
   const delivery = isTaken() ? 'accepted' : hasLeftBox() ? 'submitted' : 'unknown';
-  const note =
-    delivery === 'unknown'
-      ? 'Enter was pressed, but the text still shows in the box. Look before you send again.'
-      : undefined;
+  const note = before.command && delivery === 'submitted' ? undefined : NOTES[delivery];
   return { delivery, cursor: pastedAt ?? cursor, note };
 }

@@ -14,6 +14,8 @@ interface Turn {
   /** What has gone into the transcript. */
   recorded: Set<string>;
   hookedTools: boolean;
+  /** So the start of the answer is on the screen too. */
+  promptShows: boolean;
   onScreen: NonNullable<ScreenReading['turn']>;
   /** The screen's newest turn when this one began. */
   before: string;
@@ -32,6 +34,8 @@ export class Turns {
   private turn?: Turn;
   private answer?: string | null;
   private answered = '';
+  private wholeAnswer = false;
+  private hasRested = false;
   private reading: ScreenReading = { state: 'unknown', why: [] };
   private hooked = false;
   private closing?: NodeJS.Timeout;
@@ -49,6 +53,14 @@ export class Turns {
     // Without hooks, a quick turn of the person's may have passed unseen.
     const missed = !this.hooked && !this.underWay && prompt !== undefined && startOf(prompt) !== this.answered;
     return this.answer === undefined || missed ? (answer ?? null) : this.answer;
+  }
+
+  /** The last answer was read from a screen that had lost its start. */
+  get answerIsTail(): boolean {
+    return (
+      this.lastAnswer !== null &&
+      (this.answer === undefined ? this.reading.turn?.prompt === undefined : !this.wholeAnswer)
+    );
   }
 
   /** For just before an Enter. The function that it returns takes it back. */
@@ -75,7 +87,9 @@ export class Turns {
       expected?.start === startOf(turn.prompt) &&
       expected.before !== JSON.stringify(turn);
     if (busy || over) this.begin();
+    this.hasRested ||= state === 'idle';
     if (!this.turn) return;
+    this.turn.promptShows = turn?.prompt !== undefined;
     this.turn.onScreen = { ...turn, prompt: turn?.prompt ?? this.turn.onScreen.prompt, tools: turn?.tools ?? [] };
     if (state === 'idle' || state === 'error') return this.closeSoon();
     clearTimeout(this.closing);
@@ -94,7 +108,7 @@ export class Turns {
     } else if (event === 'finished' || event === 'failed' || event === 'interrupted') {
       const turn = this.turn ?? (this.expected && this.begin());
       if (turn) turn.ending = report;
-      else if (event === 'finished' && text) this.answer = text;
+      else if (event === 'finished' && text) [this.answer, this.wholeAnswer] = [text, true];
       clearTimeout(this.closing);
       this.closing = undefined;
     }
@@ -122,12 +136,12 @@ export class Turns {
   }
 
   private begin(): Turn {
-    // A send is in the transcript already.
-    const recorded = new Set(this.expected ? ['prompt'] : []);
+    // A send is in the transcript already, and so is the start of a turn that is first seen after a reload.
+    const recorded = new Set(this.expected || (!this.hasRested && !this.hooked) ? ['prompt'] : []);
     const before = this.expected?.before ?? JSON.stringify(this.reading.turn);
     if (!this.turn || this.expected) this.taken++;
     this.stopExpecting();
-    return (this.turn ??= { recorded, before, hookedTools: false, onScreen: { tools: [] } });
+    return (this.turn ??= { recorded, before, hookedTools: false, promptShows: false, onScreen: { tools: [] } });
   }
 
   private stopExpecting(): void {
@@ -160,8 +174,9 @@ export class Turns {
     const said = (event: HookReport['event']) => (turn.ending?.event === event ? turn.ending.text : undefined);
     const error = this.reading.error?.message ?? said('failed');
     this.answer = (error ? undefined : said('finished')) || turn.onScreen.answer || null;
+    this.wholeAnswer = Boolean(said('finished')) || turn.promptShows;
     this.answered = startOf(turn.onScreen.prompt);
-    if (this.answer) this.sink.record('answer', this.answer);
+    if (this.answer) this.sink.record('answer', this.answerIsTail ? `[…]\n${this.answer}` : this.answer);
     if (error) this.sink.record('error', error);
   }
 

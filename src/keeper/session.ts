@@ -22,6 +22,8 @@ export interface SessionOptions extends Omit<RecorderOptions, 'screen'> {
   show(scene: Scene): void;
 }
 
+const PLAIN_MODES = '\x1b[?2026l\x1b[<99u\x1b[?1049l\x1b[?1000;1002;1003;1004;1006l\x1b[?25h\x1b[0m\r\n';
+
 const clamp = (value: number, most: number): number => Math.max(2, Math.min(Math.floor(value) || 0, most));
 
 /** One terminal in the keeper: its program, its screen, and who has typed into it. */
@@ -181,7 +183,8 @@ export class Session {
     this.announce();
   }
 
-  private print(text: string): void {
+  private print(output: string): void {
+    const text = this.tidiedAfterKill(output);
     this.activeAt = performance.now();
     this.screen.write(text);
     this.pastesAtPrompt = this.shell.phase === 'ready' && this.bracketedPaste;
@@ -198,6 +201,13 @@ export class Session {
       this.write(data, keystrokesIn(data), { byPerson: false });
     }
     this.announce();
+  }
+
+  /** A full-screen program that a signal has killed leaves its shell on the alternate screen, with the mouse reported. */
+  private tidiedAfterKill(output: string): string {
+    const at = this.screen.emulator.onAlternate ? this.shell.indexOfKill(output) : -1;
+    const leftByItself = at >= 0 && output.slice(0, at).includes('\x1b[?1049l');
+    return at < 0 || leftByItself ? output : output.slice(0, at) + PLAIN_MODES + output.slice(at);
   }
 
   private exited(code: number): void {

@@ -81,6 +81,11 @@ export class ShellTracker {
     return command && { command, count: firstKept + index + 1 };
   }
 
+  /** Where in some output a command is marked as ended by a signal, or -1. */
+  indexOfKill(output: string): number {
+    return this.nonce ? output.search(`\x1b\\]${MARK_OSC};${this.nonce};end;1(?:29|[3-5]\\d)\x07`) : -1;
+  }
+
   reported(): void {
     for (const command of this.ended) command.unreported = false;
   }

@@ -24,7 +24,8 @@ export const cliName = z.enum(ADAPTERS.map(({ cli }) => cli));
 export function turnOf(terminal: Terminal, { from }: Call, { agents }: Services, { whole = false } = {}) {
   agents.shownTo(terminal, from);
   const agent = agents.of(terminal);
-  const answer = agent?.turns.lastAnswer ?? null;
+  // In the middle of a turn it is the answer of the one before.
+  const answer = agent && (whole || !agent.turns.underWay) ? agent.turns.lastAnswer : null;
   const lastAnswer = answer && fitBytes(answer, whole ? LIMITS.replyTextBytes : SHORT_ANSWER_BYTES);
   const { message, resetsAt } = agent?.verdict.error ?? {};
   return {
@@ -35,6 +36,8 @@ export function turnOf(terminal: Terminal, { from }: Call, { agents }: Services,
     error: message,
     resetsAt,
     truncated: lastAnswer === answer ? undefined : true,
+    answerStartMissing: (answer !== null && agent?.turns.answerIsTail) || undefined,
+    draft: agent?.verdict.draft || undefined,
   };
 }
 
@@ -43,7 +46,7 @@ const turn = declare({
   alias: 'turn',
   description: "Shows an agent's state, its whole last answer, and the prompt at which it is waiting.",
   returns:
-    '`{state, cli, lastAnswer, prompt, error?, resetsAt?, truncated?}`. A prompt is `{id, kind, text, options: [{label, kind}], answerable}`',
+    '`{state, cli, lastAnswer, prompt, error?, resetsAt?, truncated?, answerStartMissing?, draft?}`. A prompt is `{id, kind, text, options: [{label, kind}], answerable, request?}`',
   parameters: { id: terminalId },
   positional: ['id'],
   effect: 'reads',

@@ -42,6 +42,8 @@ export class Tab implements vscode.Pseudoterminal {
   private sizeRepliesOwed = 0;
   private typedEarly = '';
   private attached = false;
+  /** A worker agent keeps its own size until somebody looks at it. */
+  private unseen = false;
   private gone = false;
   private exitShown = false;
   private renaming?: NodeJS.Timeout;
@@ -103,6 +105,14 @@ export class Tab implements vscode.Pseudoterminal {
     if (this.attached) this.resize();
   }
 
+  becameActive(): void {
+    if (!this.unseen || !this.terminal || this.terminal.closed) return;
+    this.unseen = false;
+    this.resize();
+    // What it has had so far was drawn for the other size.
+    this.host.terminals.link.tell('attach', { id: this.terminal.id });
+  }
+
   write(data: string): void {
     this.written.fire(data);
   }
@@ -129,6 +139,10 @@ export class Tab implements vscode.Pseudoterminal {
     this.terminal = terminal;
     if (this.gone) return terminal;
     const reopened = terminal === this.source ? terminal.status?.exit : undefined;
+    this.unseen =
+      terminal.record.openedBy !== PERSON &&
+      Boolean(terminal.sensed?.cli) &&
+      vscode.window.activeTerminal !== this.view;
     this.resize();
     const shown = this.host.terminals.link.call('attach', { id: terminal.id });
     this.attached = true;
@@ -144,7 +158,7 @@ export class Tab implements vscode.Pseudoterminal {
 
   private resize(): void {
     const { size, terminal, host } = this;
-    if (!size || !terminal || terminal.closed) return;
+    if (!size || !terminal || terminal.closed || this.unseen) return;
     if (!isPlaceholder(size)) host.usualSize = size;
     host.terminals.link.tell('resize', { id: terminal.id, ...size });
   }

@@ -44,7 +44,10 @@ export class Tabs implements vscode.Disposable {
         this.noteActive();
       }),
       host.onDidAskToShow(({ terminal, by }) => reporter.watch(this.bringToAttention(terminal, by))),
-      vscode.window.onDidChangeActiveTerminal(() => this.noteActive()),
+      vscode.window.onDidChangeActiveTerminal((view) => {
+        this.tabShownBy(view)?.becameActive();
+        this.noteActive();
+      }),
       vscode.window.onDidOpenTerminal((view) => this.opened(view)),
       vscode.window.onDidCloseTerminal((view) => this.closed(view)),
     ];

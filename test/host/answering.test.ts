@@ -115,6 +115,18 @@ describe("an agent's prompts and hooks", () => {
     assert.deepEqual([by, detail.option, detail.command], ['t1', 'Yes', long]);
   });
 
+  it('say when only the screen tells of a long command or of an answer whose start has gone', async () => {
+    const { rig, turn, answer, becomes, terminal } = await start({});
+    await becomes('blocked', { prompt: Array(6).fill('true').join('\r\n\x1b[2K ') });
+    await until(async () => /may show only part/.test((await turn()).prompt?.text), 'the remark');
+    await answer('once');
+    assert.equal(rig.auditRecords().findLast(({ event }) => event === 'acted').detail.commandFrom, 'screen');
+    await becomes('idle', { answer: 'The end of it' });
+    await rig.until(() => terminal.settled, 'the end of the turn');
+    const { lastAnswer, answerStartMissing } = await turn();
+    assert.deepEqual([lastAnswer, answerStartMissing], ['The end of it', true]);
+  });
+
   it('outweigh any claim of idle, and a stale hook or another session yields to the screen', async () => {
     const { rig, terminal, hook, turn, puppet, becomes, boss, id } = await start({ prompt: 'make' });
     await hook('finished', { text: 'All done' });

@@ -116,6 +116,17 @@ describe('terminal_run', () => {
     }
   });
 
+  it('works again after a full-screen program has been killed', async () => {
+    const { rig, boss, shell, run } = await atShell();
+    const { cursor: since } = await run(String.raw`sh -c 'printf "\033[?1049hfull"; read line; kill -9 $$'`, {
+      timeoutMs: 0,
+    });
+    await rig.shows(shell, '^full');
+    await boss.call('terminal_send', { id: shell.id, text: '' });
+    assert.equal((await boss.call('terminal_wait', { ids: [shell.id], until: 'command', since })).exitCode, 137);
+    assert.equal((await run('echo shell')).output, 'shell\n');
+  });
+
   it('can follow a Ctrl-C at once, at the prompt and in a command', async () => {
     const { rig, boss, shell, run } = await atShell();
     for (let round = 0; round < 10; round++) {

@@ -64,6 +64,11 @@ export function readPrompt(frame: Frame, screen: string[]): ScreenPrompt | undef
   const lines = screen.map((line, y) => (y >= top ? line.slice(INSIDE) : ''));
   if (flat(lines).endsWith('dismiss')) return readQuestion(frame, lines, top);
   const buttons = rowAbove(lines, bottom + 1, (line) => BUTTONS.test(line));
+  if (buttons < 0 && !frame.cursor.visible && flat(lines).startsWith('△ Permission required')) {
+    // On a short screen a long command pushes the buttons out.
+    const shown = { text: block(lines.slice(top, bottom + 1)), rows: range(top, bottom + 1) };
+    return { kind: 'permission', ...shown, options: [], answeredBy: 'leftRight', answerable: false };
+  }
   // Where the cursor shows, a dialog lies over the prompt and has the keys.
   const permission = buttons < 0 ? undefined : readPermission(frame, lines, top, buttons);
   return permission && { ...permission, answerable: permission.answerable && !frame.cursor.visible };
