@@ -12,7 +12,7 @@ import { runMocha } from './mocha.mjs';
 export const PARTS = [
   { name: 'lint', run: runLint, needs: [], minutes: 5 },
   { name: 'harness', folder: 'scripts/testing', run: runMocha, needs: [], minutes: 3, testSeconds: 60 },
-  { name: 'unit', folder: 'test/unit', run: runMocha, needs: [], minutes: 5, testSeconds: 30 },
+  { name: 'unit', folder: 'test/unit', run: runMocha, needs: ['shells'], minutes: 5, testSeconds: 30 },
   {
     name: 'host',
     folder: 'test/host',

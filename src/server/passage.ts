@@ -18,6 +18,9 @@ export interface GateServices extends WithSettings {
   onDidChangeRules: Event;
 }
 
+const paused = (): Refusal =>
+  new Refusal('Denied', "The person has paused all agents' access. Reading still works; only they can resume.");
+
 /** One call on its way through the gate: marks, the person's say, the audit log, the tool, and marks again. */
 export class Passage<Services extends GateServices> implements Call {
   hasActed = false;
@@ -92,7 +95,9 @@ export class Passage<Services extends GateServices> implements Call {
 
   act(detail?: Record<string, unknown>): void {
     this.check();
-    if (this.signal.aborted) throw new Refusal('Unavailable', 'The call was cut off before it did anything.');
+    // A call may act in several steps, such as a paste and its Enter.
+    if (this.services.paused()) throw paused();
+    if (this.signal.aborted) throw new Refusal('Unavailable', 'The call was cut off.');
     if (this.hasActed) return;
     this.checkConsent();
     try {
@@ -113,9 +118,11 @@ export class Passage<Services extends GateServices> implements Call {
   }
 
   /** A stored result is another terminal's text as much as a fresh one is. */
-  checkRepeat(): void {
+  checkRepeat(result: { id?: string } | undefined): void {
     if (!this.tool.reveals) return;
     this.findTargets(true);
+    const opened = result?.id === undefined ? undefined : this.services.terminals.find(result.id, { orClosed: true });
+    if (opened) this.aimAt(opened);
     this.admitted = this.hasActed = true;
     this.check();
   }
@@ -146,10 +153,7 @@ export class Passage<Services extends GateServices> implements Call {
       unmarkedReach: services.settings().unmarkedReach,
     });
     if (outOfReach || tool.effect !== 'acts' || this.hasActed || !services.paused()) return outOfReach;
-    return new Refusal(
-      'Denied',
-      "The person has paused all agents' access. Reading still works; only they can resume.",
-    );
+    return paused();
   }
 
   private async obtainConsent(): Promise<void> {

@@ -25,7 +25,7 @@ export interface Repeatable {
   /** With `progress`, it goes on from where the first call got to. */
   run(progress?: string): Promise<object>;
   /** Throws if the first result may no longer be shown. */
-  checkRepeat(): void;
+  checkRepeat(result: object | undefined): void;
 }
 
 export interface KeyedCall extends MemoKey {
@@ -87,7 +87,7 @@ export class Repeats {
 }
 
 function repeat(call: Repeatable, memo: Memo): object {
-  call.checkRepeat();
+  call.checkRepeat('result' in memo ? (memo.result as object) : undefined);
   if ('refusal' in memo) throw new Refusal(memo.refusal.reason, memo.refusal.message);
   if ('result' in memo) return memo.result as object;
   throw new Refusal(

@@ -57,7 +57,7 @@ export function agentCommands(parts: AgentCommandParts): Commands {
     const adapter = cli ? adapterNamed(cli) : await pickAgent(adapters);
     if (!adapter) return undefined;
     // A program that names the CLI has nobody to answer, so its launch does not wait.
-    const offered = adapters.includes(adapter) ? changes.offerOnce(adapter, env) : Promise.resolve();
+    const offered = adapters.includes(adapter) ? changes.offerOnce(adapter, env, { modal: !cli }) : Promise.resolve();
     if (cli) reporter.watch(offered);
     else await offered;
     const terminal = await tabs.open({ name, cwd, mark, agent: { adapter, args } });

@@ -12,17 +12,19 @@ export class LastingChanges {
     private readonly launcher: () => Promise<string>,
   ) {}
 
-  async offerOnce(adapter: Adapter, env: Environment): Promise<void> {
-    if (!this.memory.get(askedKey(adapter))) await this.offer(adapter, env);
+  /** A question that a launch waits for is `modal`, since a notification hides itself unanswered. */
+  async offerOnce(adapter: Adapter, env: Environment, options: vscode.MessageOptions): Promise<void> {
+    if (!this.memory.get(askedKey(adapter))) await this.offer(adapter, env, options);
   }
 
-  async offer(adapter: Adapter, env: Environment): Promise<void> {
+  async offer(adapter: Adapter, env: Environment, options: vscode.MessageOptions = {}): Promise<void> {
     const { title, lastingChange } = adapter;
     if (!lastingChange || lastingChange.isMade(env)) return;
     await this.memory.update(askedKey(adapter), true);
     const question = `${title} gets Termward's tools and hooks only through a lasting change. ${lastingChange.describe(env)}`;
     if (
-      (await vscode.window.showInformationMessage(plainText(question), 'Make the Change', 'No')) !== 'Make the Change'
+      (await vscode.window.showInformationMessage(plainText(question), options, 'Make the Change', 'No')) !==
+      'Make the Change'
     )
       return;
     lastingChange.make(env, await this.launcher());

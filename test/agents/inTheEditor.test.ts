@@ -134,9 +134,10 @@ describe('real agents, with the VSIX in code-server', function () {
 
     await workbench.runCommand('Termward: Launch Agent...');
     await pick('Gemini CLI');
-    await view.notification('lasting change').waitFor();
+    const question = page.locator('.monaco-dialog-box', { hasText: 'lasting change' });
+    await question.waitFor();
     assert.equal(fs.existsSync(extension), false);
-    await press('lasting change', 'Make the Change');
+    await question.getByRole('button', { name: 'Make the Change' }).click();
     await workbench.waitForTerminalText('1 MCP server', 60_000);
     await workbench.runCommand('Termward: Undo Lasting Changes');
     await until(() => !fs.existsSync(extension), 'the change to be undone');

@@ -36,7 +36,7 @@ describe('termward doctor', () => {
   it('names the fix for each fault', async () => {
     const rig = await newRig(['gemini']);
     const shell = await rig.open();
-    assert.match((await doctor(rig, shell)).fixes['gemini wiring'], /Termward: Launch Agent/);
+    assert.match((await doctor(rig, shell)).fixes['gemini wiring'], /Termward: Set Up Agents/);
     adapterNamed('gemini').lastingChange.make(rig.sandbox.env, 'termward');
     for (const [prefix, name, fix] of [
       ['TERMWARD_SOCKET=', 'socket', /Termward: New Terminal/],

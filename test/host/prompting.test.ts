@@ -91,6 +91,14 @@ describe('prompting an agent', () => {
     assert.deepEqual(puppet.submitted, []);
   });
 
+  it('presses no Enter once the person has paused', async () => {
+    const { rig, terminal, refusal, puppet } = await start();
+    rig.host.terminals.onDidChange(() => terminal.draft && rig.host.setPaused(true));
+    assert.equal(await refusal('hello'), 'Denied');
+    await puppet.set();
+    assert.deepEqual(puppet.keys, [pasted('hello')]);
+  });
+
   it('presses no Enter after a paste that does not show', async () => {
     const { send, puppet } = await start({ onPaste: { draft: '' } });
     assert.equal((await send('hello')).delivery, 'typed');
@@ -218,6 +226,14 @@ describe('prompting an agent', () => {
       ['blocked', 'startup', undefined, true],
     );
     assert.deepEqual(puppet.keys, []);
+  });
+
+  it('does not repeat the result of a launch whose terminal has since been shielded', async () => {
+    const call = { cli: 'claude', key: 'k' };
+    const { rig, boss, opened } = await launching((parts) => parts.boss.call('agent_launch', call));
+    assert.deepEqual(await boss.call('agent_launch', call), await opened);
+    rig.host.setSwitches(rig.host.terminals.find('claude'), { shielded: true });
+    assert.equal(await boss.reason('agent_launch', call), 'Shielded');
   });
 
   it('types nothing ahead into an agent whose name has only just been typed', async () => {

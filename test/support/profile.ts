@@ -12,6 +12,8 @@ export const QUIET_SETTINGS = {
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
+  // A tooltip would cover the row that is clicked next.
+  'workbench.hover.delay': 3_600_000,
   'terminal.integrated.gpuAcceleration': 'off',
   // Local echo would show typed text before any program had received it.
   'terminal.integrated.localEchoEnabled': 'off',
