@@ -6,7 +6,7 @@ import { messageOf } from './protocol/errors';
 import { parseSettings, type Settings } from './protocol/settings';
 import { Credentials } from './secrets/credentials';
 import { terminalFolder } from './store/layout';
-import { binDirOf, installRuntime, type Runtime } from './terminals/runtime';
+import { binDirOf, installRuntime, launcherOf, type Runtime } from './terminals/runtime';
 import type { Terminal } from './terminals/terminal';
 import { agentCommands } from './ui/agentCommands';
 import { noticeWaitingAgents } from './ui/attentionNotices';
@@ -49,8 +49,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const opened = (): void => reporter.watch(offerDefaultProfileOnce(context.globalState));
   const appointed = (terminal: Terminal): void => reporter.watch(offerPreapproval(host, terminal));
-  const changes = new LastingChanges(context.globalState, async () =>
-    path.join((await runtime()).binDir, process.platform === 'win32' ? 'termward.cmd' : 'termward'),
+  const changes = new LastingChanges(context.globalState, () =>
+    runtime().then(() => launcherOf(context.globalStorageUri.fsPath)),
   );
   const commands = {
     ...terminalCommands({ host, tabs, transcripts, opened, appointed }),

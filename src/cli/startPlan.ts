@@ -1,12 +1,11 @@
 import * as path from 'node:path';
 import type { Adapter, Wiring } from '../agents/adapter';
 import { adapterNamed, ADAPTERS } from '../agents/adapters';
-import { WINDOWS } from '../agents/launching/commands';
 import { findCli } from '../agents/launching/findCli';
 import { WIRED } from '../agents/launching/variables';
 import { messageOf } from '../protocol/errors';
 import { Refusal } from '../protocol/refusal';
-import { binDirOf } from '../terminals/runtime';
+import { launcherOf } from '../terminals/runtime';
 import { callOnce, missingVariables } from './connection';
 import { say } from './output';
 
@@ -38,7 +37,7 @@ async function wired(adapter: Adapter, plain: Start, answer: Answer, storage: st
       args: plain.args,
       env: plain.env,
       cwd: process.cwd(),
-      launcher: path.join(binDirOf(storage), WINDOWS ? 'termward.cmd' : 'termward'),
+      launcher: launcherOf(storage),
       folder: path.join(storage, 'wiring'),
       preapproved: answer.preapproved,
       editor: answer.editor,

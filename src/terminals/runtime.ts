@@ -19,6 +19,9 @@ export interface Runtime {
 
 export const binDirOf = (storage: string): string => path.join(storage, 'bin');
 
+export const launcherOf = (storage: string): string =>
+  path.join(binDirOf(storage), process.platform === 'win32' ? 'termward.cmd' : 'termward');
+
 export async function installRuntime(dist: string, storage: string, node: string): Promise<Runtime> {
   const buildId = await fs.promises.readFile(path.join(dist, 'build-id'), 'utf8');
   const [binDir, shimDir] = [binDirOf(storage), path.join(storage, 'shims')];

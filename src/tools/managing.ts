@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { PERSON, promoted, stoodDown, UNMARKED, watchedBy, withWatch } from '../marks/marks';
+import { type Marking, PERSON, promoted, stoodDown, UNMARKED, watchedBy, withWatch } from '../marks/marks';
 import { Refusal } from '../protocol/refusal';
+import type { Call } from '../server/tool';
 import { guardPresence } from '../terminals/typist';
-import { byId, declare, folderFor, osString, targetOf, terminalId, timeoutMs } from './declare';
+import { byId, declare, folderFor, osString, type Services, targetOf, terminalId, timeoutMs } from './declare';
 import { describeOne } from './looking';
 
 const open = declare({
@@ -82,6 +83,12 @@ const show = declare({
   },
 });
 
+function markCaller(marking: Marking, call: Call, services: Services): Promise<object> {
+  call.act();
+  services.terminals.setMarks(call.caller, marking, call.caller.id);
+  return describeOne(call.caller, services);
+}
+
 const becomeSupervisor = declare({
   name: 'become_supervisor',
   description: 'Asks the person to make you a supervisor, which can reach watched terminals and open new ones.',
@@ -101,12 +108,7 @@ const becomeSupervisor = declare({
         'that is not shielded, and open new ones.',
     };
   },
-  handle(_params, call, services) {
-    const marking = promoted(call.caller.record);
-    call.act();
-    services.terminals.setMarks(call.caller, marking, call.caller.id);
-    return describeOne(call.caller, services);
-  },
+  handle: (_params, call, services) => markCaller(promoted(call.caller.record), call, services),
 });
 
 const standDown = declare({
@@ -116,12 +118,7 @@ const standDown = declare({
   parameters: {},
   supervisorOnly: true,
   effect: 'acts',
-  handle(_params, call, services) {
-    const marking = stoodDown(call.caller.record);
-    call.act();
-    services.terminals.setMarks(call.caller, marking, call.caller.id);
-    return describeOne(call.caller, services);
-  },
+  handle: (_params, call, services) => markCaller(stoodDown(call.caller.record), call, services),
 });
 
 const setWatch = declare({
