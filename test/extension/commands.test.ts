@@ -108,6 +108,13 @@ describe('the commands', () => {
     assert.equal((await until(() => tab.exitStatus, 'the exit')).code, 7);
   });
 
+  it('show a log that names the keeper', async () => {
+    await editor.open({ command: ['cat'] });
+    const line = `Lease: held. Keeper: ${(await command('status')).keeperPid}.`;
+    await command('showLog');
+    await until(() => vscode.workspace.textDocuments.some((document) => document.getText().includes(line)), line);
+  });
+
   it('open a transcript read-only, also of a closed terminal', async () => {
     const boss = await editor.caller();
     const id = await editor.open();

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { withPuppet } from '../support/puppet';
 import { useRigs } from '../support/rig';
 import { until } from '../support/until';
@@ -219,6 +221,16 @@ describe("an agent's prompts and hooks", () => {
     rig.host.setSwitches(terminal, { mayAuthorise: false });
     await becomes('blocked', { prompt: 'make' });
     assert.equal(attention.due.length, 1);
+  });
+
+  it('are explained by the command, for a live terminal', async () => {
+    const { rig, boss, id } = await start({ prompt: 'make' });
+    const launcher = path.join(rig.runtime.binDir, 'termward');
+    const { stdout } = await promisify(execFile)(launcher, ['explain', id, '--json'], {
+      env: rig.envOf(boss.terminal),
+    });
+    const { state, prompt, why } = JSON.parse(stdout);
+    assert.deepEqual([state, prompt.kind, why[0]], ['blocked', 'permission', 'The screen shows a permission prompt.']);
   });
 
   it('are known again after a reload', async () => {
